@@ -1,0 +1,203 @@
+"""Downloads during a build that can fail, or change, without any change to the repository."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from nixl_checks.context import Context
+from nixl_checks.finding import Finding, Place, Related
+from nixl_checks.formats.jobs import Job, Step, read_jobs
+from nixl_checks.formats.kinds import kind_of, name_of
+from nixl_checks.formats.pip_commands import is_python, pip_call
+from nixl_checks.formats.shell import UNKNOWN, Word
+from nixl_checks.formats.text import Source
+
+_WORTH_PARSING = r"latest|\bclone\b|/dev/null"
+_LATEST_RELEASE = r"(?:github\.com|\0|^/?repos)/\S*releases/latest\b"
+_DOWNLOADERS = ("curl", "wget", "gh", "aria2c", "pip", "pip3", "uv", "rpm", "dnf", "yum")
+_INSTALLERS = (
+    "apt",
+    "apt-get",
+    "apk",
+    "brew",
+    "conda",
+    "dnf",
+    "mamba",
+    "micromamba",
+    "yum",
+    "zypper",
+)
+_CLONE_OPTIONS_WITH_A_VALUE = re.compile(
+    r"-[cjou]|--(?:config|depth|filter|jobs|origin|reference(?:-if-able)?|separate-git-dir"
+    r"|shallow-(?:since|exclude)|template|upload-pack)"
+)
+
+
+def reads(path: str) -> bool:
+    kind = kind_of(path)
+    return kind in ("dockerfile", "shell", "yaml", "wrap") or not (kind or "." in name_of(path))
+
+
+def check_file(source: Source, context: Context) -> Iterator[Finding]:
+    if kind_of(source.path) == "wrap":
+        yield from _wrap(source)
+    elif re.search(_WORTH_PARSING, source.text):
+        jobs = read_jobs(source)
+        # Jobs may share steps, which are reported once.
+        rules = _floating_latest, _unpinned_clones, _silenced_probes
+        yield from {
+            (f.place, f.rule): f for job in jobs for rule in rules for f in rule(job)
+        }.values()
+
+
+def _wrap(source: Source) -> Iterator[Finding]:
+    section, keys = "", {}
+    for number, line in enumerate(source.lines, 1):
+        if header := re.match(r"\s*\[([^]]*)\]", line):
+            if (section := header[1]) == "wrap-git":
+                yield Finding(
+                    "git-wrap",
+                    Place(source.path, number),
+                    "this wrap needs a live clone in every clean build, which fails more often "
+                    "than a download",
+                    "use a [wrap-file] with the release's tarball and its `source_hash`",
+                )
+        elif section == "wrap-file" and (pair := re.match(r"\s*(\w+)\s*[=:]\s*\S", line)):
+            keys[pair[1]] = number
+    for part in "source", "patch":
+        if f"{part}_url" in keys and f"{part}_hash" not in keys:
+            yield Finding(
+                "unhashed-wrap",
+                Place(source.path, keys[f"{part}_url"]),
+                f"nothing verifies what `{part}_url` downloads",
+                f"add `{part}_hash`, with the file's SHA-256",
+                subject=part,
+            )
+
+
+def _floating_latest(job: Job) -> Iterator[Finding]:
+    for image in job.images:
+        if image.text.endswith(":latest"):
+            yield Finding(
+                "floating-latest",
+                image.place,
+                f"the image `{_shown(image)}` is whatever was pushed last",
+                "name a version tag or a digest",
+                subject=_shown(image),
+            )
+    for step in job.steps:
+        words = step.command.unwrapped()
+        if name_of(words[0].text) in _DOWNLOADERS or pip_call(step):
+            yield from (_latest_release(w) for w in words if re.search(_LATEST_RELEASE, w.text))
+    yield from (_latest_release(w) for w in job.downloads if re.search(_LATEST_RELEASE, w.text))
+
+
+def _latest_release(word: Word) -> Finding:
+    return Finding(
+        "floating-latest",
+        word.place,
+        "the build asks GitHub for the latest release, which changes and is rate-limited",
+        "download a named release: .../releases/download/TAG/FILE",
+        subject=_shown(word),
+    )
+
+
+def _unpinned_clones(job: Job) -> Iterator[Finding]:
+    calls = [(step, call) for step in job.steps if (call := _git_call(step))]
+    for index, (step, (_, verb, words)) in enumerate(calls):
+        if verb != "clone" or not (plain := _clone_arguments(words)):
+            continue
+        url = plain[0].text
+        # A local clone fetches nothing, and a wholly unknown argument may be `--branch`.
+        if (
+            not re.search(r"://|@.*:|\0", url)
+            or url.startswith("file:")
+            or (url == UNKNOWN and plain[2:])
+        ):
+            continue
+        folder = name_of((plain[1].text if plain[1:] else url).rstrip("/")).removesuffix(".git")
+        later = [call for _, call in calls[index + 1 :]]
+        if not any(_moves(call, folder) for call in later):
+            yield Finding(
+                "unpinned-clone",
+                step.command.unwrapped()[0].place,
+                f"this clone of {_shown(plain[0])} builds whatever its default branch holds today",
+                "add `--branch TAG`, or check out a commit after it",
+                subject=_shown(plain[0]),
+            )
+
+
+def _git_call(step: Step) -> tuple[str, str, Sequence[Word]] | None:
+    """The folder that a git command runs in, its verb, and the rest."""
+    words = step.command.unwrapped()
+    if name_of(words[0].text) != "git":
+        return None
+    folder, index = posixpath.join(step.workdir, step.command.folder), 1
+    while index + 1 < len(words) and words[index].text.startswith("-"):
+        if words[index].text == "-C":
+            folder = posixpath.join(folder, words[index + 1].text)
+        index += 2 if words[index].text in ("-C", "-c") else 1
+    return (folder, words[index].text, words[index + 1 :]) if index < len(words) else None
+
+
+def _clone_arguments(words: Sequence[Word]) -> list[Word]:
+    """The repository and the folder of a clone; nothing if it names a ref or checks nothing out."""
+    plain, rest = [], iter(words)
+    for word in rest:
+        if re.match(r"-[qv]*b|--(?:branch|revision|mirror|bare)\b", word.text):
+            return []
+        if _CLONE_OPTIONS_WITH_A_VALUE.fullmatch(word.text):
+            next(rest, None)
+        elif not word.text.startswith("-"):
+            plain.append(word)
+    return [] if plain[1:] and plain[0].text == UNKNOWN and "://" in plain[1].text else plain
+
+
+def _moves(call: tuple[str, str, Sequence[Word]], cloned: str) -> bool:
+    """Whether a git call may put the clone in the folder `cloned` on another commit."""
+    folder, verb, words = call
+    texts = [word.text for word in words]
+    targets = [text for text in texts if not text.startswith("-")]
+    if verb not in ("checkout", "switch", "reset") or not targets or texts[0] == "--":
+        return False
+    parts = posixpath.normpath(folder).split("/")
+    return cloned in parts or cloned == "." or UNKNOWN in cloned + parts[-1]
+
+
+def _silenced_probes(job: Job) -> Iterator[Finding]:
+    for step in job.steps:
+        command = step.command
+        if not command.branches or not command.branches[-1].arm.endswith("condition"):
+            continue
+        words, redirects = command.unwrapped(), " ".join(command.redirects)
+        code = next((b.text for a, b in pairwise(words) if a.text == "-c"), "")
+        silenced = re.search(r"(?:2|&)>>?/dev/null|>&/dev/null|>/dev/null 2>&1", redirects)
+        if not (silenced and is_python(words[0]) and re.match(r"\s*(?:import|from)\s", code)):
+            continue
+        statement, arm = command.branches[-1]
+        fallback = statement, "else" if arm == "condition" else "then"
+        installs = [s for s in job.steps if fallback in s.command.branches and _installs(s)]
+        if installs:
+            yield Finding(
+                "silenced-probe",
+                words[0].place,
+                "this probe discards its error, so the log will not say why the fallback ran",
+                "drop the redirection, or keep the error and print it before installing",
+                subject=code[:80].replace(UNKNOWN, "$"),
+                related=(Related(installs[0].command.words[0].place, "the fallback install"),),
+            )
+
+
+def _installs(step: Step) -> bool:
+    program, *rest = (word.text for word in step.command.unwrapped())
+    call = pip_call(step)
+    return (
+        not call.is_uninstall
+        if call
+        else name_of(program) in _INSTALLERS and bool({"install", "add"} & set(rest))
+    )
+
+
+def _shown(word: Word) -> str:
+    return (word.text if word.is_known else word.written)[:120]

@@ -1,0 +1,60 @@
+"""Conflict markers, and syntax that no longer parses."""
+
+from collections.abc import Iterator
+from importlib import import_module
+
+from nixl_checks.checks.merge_damage.damage import Damage
+from nixl_checks.checks.merge_damage.markers import conflict_markers
+from nixl_checks.context import Context
+from nixl_checks.finding import Finding, Place, Related
+from nixl_checks.formats.kinds import kind_of
+from nixl_checks.formats.text import Source
+
+# Each language's judge is imported when a file of that language comes up.
+_JUDGES = {
+    "c": ("c_family", "judge_c"),
+    "cmake": ("build_files", "judge_cmake"),
+    "dockerfile": ("build_files", "judge_dockerfile"),
+    "json": ("data_files", "judge_json"),
+    "meson": ("build_files", "judge_meson"),
+    "python": ("python", "judge_python"),
+    "rust": ("rust", "judge_rust"),
+    "shell": ("shell", "judge_shell"),
+    "toml": ("data_files", "judge_toml"),
+    "yaml": ("data_files", "judge_yaml"),
+}
+
+
+def reads(path: str) -> bool:
+    return True
+
+
+def check_file(source: Source, context: Context) -> Iterator[Finding]:
+    if markers := conflict_markers(source, context):
+        yield from markers
+    elif "broken-syntax" in context.settings.rules and (damage := find_damage(source)):
+        from nixl_checks.checks.merge_damage.resolution import lost_in_merge
+
+        last = max(1, len(source.lines) - (not source.lines[-1]))
+        place = Place(source.path, min(max(damage.line, 1), last), max(damage.column, 1))
+        related = [
+            Related(Place(source.path, min(line, last)), note)
+            for line, note in damage.notes
+            if min(line, last) != place.line
+        ]
+        lost = lost_in_merge(source, damage, context.snapshot, find_damage)
+        merged = "; both parents of the merge are sound, so its resolution broke the file"
+        yield Finding(
+            "broken-syntax",
+            place,
+            damage.message + (merged if lost is not None else ""),
+            damage.remedy,
+            related=(*related, *(lost or ())),
+        )
+
+
+def find_damage(source: Source) -> Damage | None:
+    if not (judge := _JUDGES.get(kind_of(source.path, source.text))):
+        return None
+    damage: Damage | None = getattr(import_module(f"{__name__}.{judge[0]}"), judge[1])(source)
+    return damage

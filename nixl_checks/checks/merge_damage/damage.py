@@ -1,0 +1,33 @@
+"""What each language's judge returns."""
+
+import re
+from typing import NamedTuple
+
+from nixl_checks.formats.text import Source
+
+_TEMPLATE_TAG = r"(?m)^[ \t]*\{%[-+ ]|\{\{-? *cookiecutter\b"
+
+
+class Damage(NamedTuple):
+    line: int
+    column: int
+    message: str
+    remedy: str = "restore or correct the syntax at this line"
+    notes: tuple[tuple[int, str], ...] = ()  # other lines, and what they have to do with it
+
+    def seen_by_parser(self, parser: "Damage") -> "Damage":
+        return self._replace(notes=(*self.notes, (parser.line, parser.message)))
+
+
+def damage_at(source: Source, offset: int, message: str, remedy: str) -> Damage:
+    _, line, column = source.place(offset)
+    return Damage(line, column, message, remedy)
+
+
+def never_closed(source: Source, offset: int, what: str, closer: str) -> Damage:
+    return damage_at(source, offset, f"this {what} is never closed", f"add the missing {closer}")
+
+
+def is_template(source: Source) -> bool:
+    """Whether the file holds tags that no language but a template has."""
+    return bool(re.search(_TEMPLATE_TAG, source.text))

@@ -1,0 +1,107 @@
+"""Judges TOML, YAML and JSON by their parsers."""
+
+import re
+
+from nixl_checks.checks.merge_damage.damage import Damage, is_template
+from nixl_checks.checks.merge_damage.nesting import brackets_balance, locate_bracket
+from nixl_checks.errors import Unjudgeable
+from nixl_checks.formats.text import Source, blanked
+
+_JSON_STRING = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"?'
+_JSON_COMMENT = r"//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)"
+# Editors and compilers that allow comments in these files allow trailing commas too.
+_LENIENT_JSON = (
+    r"(?:^|/)(?:\.vscode/|\.?devcontainer|[tj]sconfig|\.eslintrc|\.babelrc|pyrightconfig)"
+)
+# `{{ name }}`, `${NAME}`, `$NAME`, `@NAME@`, `<% ... %>` and `%(name)s`, outside any string.
+_PLACEHOLDER = r"(?<!\$)\{\{|\{%|\$\{(?!\{)|\$[A-Za-z_]|@\w+@|<%|%\(\w+\)"
+_GO_OR_JINJA = r"""(?mx)
+    ^[ \t]*(?:-[ ]+)?(?:[\w./-]{1,200}:[ ]+)? (?:\{\{|\{%|\{\#|<%|@\w+@)
+"""
+
+
+def judge_toml(source: Source) -> Damage | None:
+    import tomli
+
+    try:
+        tomli.loads(source.text)
+    except tomli.TOMLDecodeError as error:
+        from nixl_checks.formats.python import code_only
+
+        damage = Damage(error.lineno, error.colno, f"not valid TOML: {error.msg}")
+        return _unless_template(source, damage, code_only(source.text))
+    except ValueError as error:
+        raise Unjudgeable(f"it cannot be read as TOML: {error}") from error
+    return None
+
+
+def judge_json(source: Source) -> Damage | None:
+    if not (damage := _json_error(source.text)):
+        return None
+    plain = re.sub(
+        f"({_JSON_STRING})|{_JSON_COMMENT}", lambda m: m[1] or blanked(m[0]), source.text
+    )
+    if plain != source.text or re.search(_LENIENT_JSON, source.path):
+        plain = re.sub(rf"({_JSON_STRING})|,(?=\s*[]}}])", lambda m: m[1] or " ", plain)
+        damage = _json_error(plain)
+    if not damage or not plain.strip():
+        return None
+    lines = (line for line in plain.split("\n") if line.strip())
+    if not any(map(_json_error, lines)):  # JSON Lines
+        return None
+    code = re.sub(_JSON_STRING, lambda m: '"'.ljust(len(m[0])), plain)
+    return _unless_template(source, damage, code)
+
+
+def judge_yaml(source: Source) -> Damage | None:
+    # PyYAML's two parsers each refuse a little that the other, and YAML 1.2, accept.
+    if not (damage := _yaml_error(source, fast=True)):
+        return None
+    line = source.line(damage.line)
+    in_chart = "templates/" in source.path and re.search(r"(?<!\$)\{\{", source.text)
+    if in_chart or re.search(_GO_OR_JINJA, source.text) or re.search(r"(?<!\$)\{[{%]", line):
+        return None
+    return damage if _yaml_error(source, fast=False) else None
+
+
+def _json_error(text: str) -> Damage | None:
+    import json
+
+    if text.count("[") + text.count("{") > 1000:
+        brackets_balance(re.sub(_JSON_STRING, "", text))  # refuses what is nested too deeply
+    try:
+        json.loads(text, parse_int=str)
+    except json.JSONDecodeError as error:
+        return Damage(error.lineno, error.colno, f"not valid JSON: {error.msg}")
+    return None
+
+
+def _yaml_error(source: Source, fast: bool) -> Damage | None:
+    import yaml
+
+    from nixl_checks.formats.yaml_tree import events
+
+    try:
+        for _ in events(source.text, fast):
+            pass
+    except yaml.MarkedYAMLError as error:
+        mark, opened = error.problem_mark, error.context_mark
+        line, column = (mark.line + 1, mark.column + 1) if mark else (1, 1)
+        damage = Damage(line, column, f"not valid YAML: {error.problem}")
+        if opened and re.search("flow [sm]|quoted|simple key", error.context or ""):
+            message = f"not valid YAML: {error.problem} {error.context} that starts here"
+            return Damage(opened.line + 1, opened.column + 1, message).seen_by_parser(damage)
+        return damage
+    except (yaml.YAMLError, ValueError, OverflowError) as error:
+        raise Unjudgeable(f"it cannot be read as YAML: {str(error).splitlines()[0]}") from error
+    return None
+
+
+def _unless_template(source: Source, damage: Damage, code: str) -> Damage | None:
+    if is_template(source) or re.search(_PLACEHOLDER, code):
+        return None
+    bracket = locate_bracket(code)
+    about_a_string = re.search("(?i)string|character", damage.message)
+    if bracket and bracket.line <= damage.line and not about_a_string:
+        return bracket.seen_by_parser(damage)
+    return damage

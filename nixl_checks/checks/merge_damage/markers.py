@@ -1,0 +1,164 @@
+"""Finds what git writes into a file with a conflict, whole or left over."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from nixl_checks.context import Context
+from nixl_checks.finding import Finding, Place, Related
+from nixl_checks.formats.kinds import kind_of, suffix_of
+from nixl_checks.formats.text import Source
+
+_DEFAULT_SIZE = 7
+# Beginning with a newline, and not with `^`, lets the search skip ahead quickly.
+_CANDIDATE = re.compile(r"\n(?:(<{3,}|>{3,}|\|{3,})(?: [^\n]*)?|(={3,})[ \t]*)(?=\n)")
+_NAMES = {"<": "start", "|": "base", "=": "divider", ">": "end"}
+_MOST_FINDINGS = 1000
+
+
+class _Marker(NamedTuple):
+    line: int
+    run: str
+
+
+def conflict_markers(source: Source, context: Context) -> list[Finding]:
+    candidates = list(_CANDIDATE.finditer(f"\n{source.text}\n"))
+    if not candidates:
+        return []
+    size = _marker_size(source.path, context)
+    markers = [
+        _Marker(source.place(match.start()).line, run)
+        for match in candidates
+        if len(run := match[1] or match[2]) == size
+    ]
+    innocent = _Innocence(source)
+    groups = [group for group in _conflicts(markers, innocent) if not innocent.explains(group)]
+    return [_finding(source, group) for group in groups[:_MOST_FINDINGS]]
+
+
+def _marker_size(path: str, context: Context) -> int:
+    from nixl_checks.repo.attributes import attribute
+
+    def text_of(name: str) -> str:
+        text = context.files.facts(_text, name)
+        return text if isinstance(text, str) else ""
+
+    value = attribute(context.snapshot.git, text_of, path, "conflict-marker-size") or ""
+    return int(value) if re.fullmatch(r"[1-9][0-9]{0,5}", value) else _DEFAULT_SIZE
+
+
+def _text(source: Source) -> str:
+    return source.text
+
+
+def _conflicts(markers: list[_Marker], innocent: "_Innocence") -> Iterator[list[_Marker]]:
+    """Group markers into conflicts. A conflict may lack any of its markers, or hold another."""
+    group: list[_Marker] = []
+    depth = 0
+    ends = [index for index, marker in enumerate(markers) if marker.run[0] in "<>"]
+    closable = _matched_starts([(index, markers[index].run[0]) for index in ends])
+    for index, marker in enumerate(markers):
+        sign = marker.run[0]
+        if not depth and group and "<|=>".index(sign) <= "<|=>".index(group[-1].run[0]):
+            yield group
+            group = []
+        if not group and sign == "=" and innocent.explains([marker]):
+            continue
+        group.append(marker)
+        depth += index in closable
+        depth -= sign == ">" and depth > 0
+    if group:
+        yield group
+
+
+def _matched_starts(ends: list[tuple[int, str]]) -> set[int]:
+    opened, matched = [], set()
+    for index, sign in ends:
+        if sign == "<":
+            opened.append(index)
+        elif opened:
+            matched.add(opened.pop())
+    return matched
+
+
+class _Innocence:
+    """Knows the places in a file where a line only looks like a marker."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._kind = kind_of(source.path, source.text)
+        self._quoted: set[int] | None = None
+
+    def explains(self, group: list[_Marker]) -> bool:
+        signs = {marker.run[0] for marker in group}
+        if {"<", ">"} <= signs:
+            return False
+        return all(map(self._is_look_alike, group))
+
+    def _is_look_alike(self, marker: _Marker) -> bool:
+        source, sign = self._source, marker.run[0]
+        if self._kind == "markdown" and self._is_quoted(marker.line):
+            return True
+        if sign != "=":
+            label = source.line(marker.line)[len(marker.run) :]
+            # A banner closes with the same signs, and a quoted mail or a table row goes on in them.
+            return sign == "|" or bool(re.search(r"<<<|>>>|^ >", label))
+        above, below = source.line(marker.line - 1).strip(), source.line(marker.line + 1).strip()
+        overlines = below and source.line(marker.line + 2).rstrip() == marker.run
+        prose = self._kind in ("markdown", "prose") or not (self._kind or self._is_code())
+        if not prose and not self._is_quoted(marker.line):
+            return False
+        # An underline follows a title: one short line that begins a paragraph.
+        before = source.line(marker.line - 2)
+        starts_paragraph = not re.search(r"\w", before) or len(above) <= len(marker.run) + 1
+        return bool(overlines or (above and starts_paragraph and len(above) < 80))
+
+    def _is_code(self) -> bool:
+        from nixl_checks.formats.comments import style_of
+
+        path = self._source.path
+        return bool(style_of(path, self._source.text)) and suffix_of(path) not in ("pl", "pm", "rb")
+
+    def _is_quoted(self, line: int) -> bool:
+        if self._quoted is None:
+            self._quoted = _quoted_lines(self._source, self._kind)
+        return line in self._quoted
+
+
+def _quoted_lines(source: Source, kind: str) -> set[int]:
+    """The lines in code fences, docstrings, block comments and here-documents."""
+    if kind == "markdown":
+        from nixl_checks.formats.markdown import fenced_lines
+
+        return fenced_lines(source.lines)
+    if kind in ("python", "toml", "meson") or suffix_of(source.path) in ("pyx", "pxd"):
+        from nixl_checks.formats.python import string_spans
+
+        spans = string_spans(source.text)
+    else:
+        pattern = {
+            "shell": r"(?s)<<-?[ \t]*['\"]?(\w+)\b.*?(?:\n\t*\1\n|\Z)",
+            "cmake": r"(?s)\[(=*)\[.*?(?:\]\1\]|\Z)",
+        }.get(kind, r"(?s)(?<!\S)/\*.*?(?:\*/|\Z)|\bR\"(\w*)\(.*?(?:\)\1\"|\Z)")
+        spans = [match.span() for match in re.finditer(pattern, source.text)]
+    return {n for a, b in spans for n in range(source.place(a).line, source.place(b - 1).line + 1)}
+
+
+def _finding(source: Source, group: list[_Marker]) -> Finding:
+    first, last = group[0], group[-1]
+    whole = first.run[0] == "<" and last.run[0] == ">"
+    return Finding(
+        "conflict-marker",
+        Place(source.path, first.line),
+        f"an unresolved merge conflict runs from here to line {last.line}"
+        if whole
+        else f"the conflict marker `{first.run}` was left behind",
+        "keep the lines that belong, and delete the markers"
+        if whole
+        else "check that only one side of the conflict was kept here, and delete the marker",
+        subject=source.line(first.line)[:200],
+        related=tuple(
+            Related(Place(source.path, marker.line), f"the conflict's {_NAMES[marker.run[0]]}")
+            for marker in group[1:10]
+        ),
+    )

@@ -1,0 +1,68 @@
+"""Shows what a merge's resolution lost, when the file is sound in the merge's parents."""
+
+from collections.abc import Callable
+from difflib import SequenceMatcher
+
+from nixl_checks.checks.merge_damage.damage import Damage
+from nixl_checks.errors import Refusal, Unjudgeable
+from nixl_checks.files import Files
+from nixl_checks.finding import Place, Related
+from nixl_checks.formats.text import Source
+from nixl_checks.repo.snapshot import CommitSnapshot, Snapshot
+
+_NEAR_LINES = 15
+_MOST_SHOWN = 6
+_MOST_COMPARED_LINES = 20_000
+
+
+def lost_in_merge(
+    source: Source,
+    damage: Damage,
+    snapshot: Snapshot,
+    find_damage: Callable[[Source], Damage | None],
+) -> list[Related] | None:
+    """The parents' lines near the damage that are gone; None if no merge is to blame."""
+
+    def version(commit: str | None) -> Source | None:
+        return Files(CommitSnapshot(snapshot.git, commit)).source(source.path) if commit else None
+
+    try:
+        commits = snapshot.merge_parents()
+        parents = {commit: found for commit in commits if (found := version(commit))}
+        if not commits or len(parents) < len(commits) or any(map(find_damage, parents.values())):
+            return None
+        # The merge is already committed, so it is only to blame for what that commit holds.
+        if (
+            snapshot.head not in commits
+            and getattr(version(snapshot.head), "text", "") != source.text
+        ):
+            return None
+    except (Refusal, Unjudgeable):
+        return None
+    anchors = [damage.line, *(line for line, _ in damage.notes)]
+    lost: dict[tuple[int, str], str] = {}
+    for commit, parent in parents.items():
+        for line, text in _lost_lines(parent, source):
+            if min(abs(line - anchor) for anchor in anchors) <= _NEAR_LINES:
+                lost.setdefault((line, text), commit)
+    nearest = sorted(lost, key=lambda item: min(abs(item[0] - anchor) for anchor in anchors))
+    shown = set(nearest[:_MOST_SHOWN])
+    return [
+        Related(Place(source.path, line), f"lost from parent {commit[:9]}: {text[:120]}")
+        for (line, text), commit in lost.items()
+        if (line, text) in shown
+    ]
+
+
+def _lost_lines(parent: Source, merged: Source) -> list[tuple[int, str]]:
+    if max(len(parent.lines), len(merged.lines)) > _MOST_COMPARED_LINES:
+        return []
+    lost = []
+    for action, start, end, at, until in SequenceMatcher(
+        None, parent.lines, merged.lines
+    ).get_opcodes():
+        if action in ("delete", "replace"):
+            kept = {line.strip() for line in merged.lines[at:until]}
+            texts = (line.strip() for line in parent.lines[start:end])
+            lost += [(min(at + 1, len(merged.lines)), t) for t in texts if t and t not in kept]
+    return lost

@@ -1,0 +1,143 @@
+"""Judges a shell script by the shell's own `-n`, which reads commands and runs none."""
+
+import re
+import subprocess
+from functools import cache
+
+from nixl_checks.checks.merge_damage.damage import Damage, is_template
+from nixl_checks.checks.merge_damage.nesting import Token, locate
+from nixl_checks.errors import Unjudgeable
+from nixl_checks.formats.kinds import interpreter_of, suffix_of
+from nixl_checks.formats.text import Source, blanked
+from nixl_checks.limits import MAX_SECONDS, TOO_DEEP
+from nixl_checks.programs import find_program
+
+# Only a shell named here is ever started, and never by the path in a shebang.
+_COMMANDS = {
+    "bash": ("bash", "--norc", "--noprofile", "-O", "extglob", "-n"),
+    "sh": ("sh", "-n"),
+    "ksh": ("ksh", "-n"),
+    "zsh": ("zsh", "-f", "-n"),
+}
+_ERROR_LINE = r"(?:line |: ?)(?P<line>\d+): (?P<message>.+)"
+_OPEN_HEREDOC = (
+    r"here-document at line (?P<line>\d+) delimited by end-of-file \(wanted .(?P<name>.*)'"
+)
+_NOT_CODE = r"""(?xs)
+      \\. | (?<![^\s;])\#[^\n]* | '[^']*' | \$\{[^{}\n]*\}
+    | " (?:[^"\\$]|\\.|\$\([^()]{0,500}\)|\$)* "?
+    | (?<!<)<<-?[ \t]*['"\\]?(?P<name>[A-Za-z_]\w*) .*? (?:\n\t*(?P=name)(?=\n)|\Z)
+"""
+_STRUCTURE = r"""(?x)
+      (?:^|[;&|({!]|\b(?:then|do|else)\s) \s{0,200}
+      (?P<word>if|fi|for|while|until|select|done|case|esac)(?=[\s;&|)<>]|$)
+    | (?<![^\s)])(?P<brace>\{)(?!\S) | (?:^|;)\s{0,200}(?P<unbrace>\})
+"""
+_BLOCKS = {"if": "fi", "do": "done", "case": "esac", "{": "}", "(": ")"}
+
+
+def judge_shell(source: Source) -> Damage | None:
+    shells = _shells(interpreter_of(source.text) or suffix_of(source.path))
+    if not (damage := _ask(shells[0], source.text)):
+        return None
+    if is_template(source) or re.search(r"\{\{ *[-.\w]", source.line(damage.line)):
+        return None
+    if any(not _ask(shell, source.text) for shell in shells[1:]):
+        return None
+    if shells[0] == "bash" and _is_old_bash():
+        raise Unjudgeable(
+            "bash 3 rejects it, but cannot judge newer syntax; install bash 4 or later"
+        )
+    # A script may hand over to another language, or end before a payload that it unpacks.
+    for match in list(re.finditer(r"(?m)^(?:exit\b|exec +[^\s\d<>&{]).*\n", source.text))[:3]:
+        if source.place(match.start()).line < damage.line and not _ask(
+            shells[0], source.text[: match.end()]
+        ):
+            return None
+    return _pointed(source, damage)
+
+
+def _shells(name: str) -> list[str]:
+    """The shells that must all reject the script. On some systems `sh` is bash."""
+    if name in ("zsh", "ksh"):
+        wanted = [name]
+    else:
+        wanted = ["bash", "sh"] if name in ("sh", "dash", "ash") else ["bash"]
+    if not find_program(wanted[0]):
+        raise Unjudgeable(f"{wanted[0]} is not installed, so its syntax cannot be judged")
+    return [shell for shell in wanted if find_program(shell)]
+
+
+def _run(shell: str, arguments: tuple[str, ...], text: str) -> subprocess.CompletedProcess[bytes]:
+    try:
+        return subprocess.run(
+            [shell, *arguments],
+            executable=find_program(shell),
+            input=text.encode(),
+            env={"LC_ALL": "C"},
+            cwd="/",
+            capture_output=True,
+            timeout=MAX_SECONDS,
+        )
+    except subprocess.TimeoutExpired as error:
+        raise Unjudgeable(f"{shell} did not finish reading it in {MAX_SECONDS} s") from error
+
+
+def _ask(shell: str, text: str) -> Damage | None:
+    done = _run(shell, _COMMANDS[shell][1:], text)
+    said = done.stderr.decode(errors="replace")
+    if done.returncode < 0 or "memory exhausted" in said:
+        raise Unjudgeable(TOO_DEEP)
+    heredoc = re.search(_OPEN_HEREDOC, said)
+    # Bash warns of `EOF)` too, but reads it as meant.
+    if heredoc and not re.search(rf"(?m)^\t*{re.escape(heredoc['name'])} ?[)`]", text):
+        message = "this here-document is never closed"
+        remedy = f"add a line that holds only `{heredoc['name']}`"
+        return Damage(int(heredoc["line"]), 1, message, remedy)
+    errors = [m for m in re.finditer(_ERROR_LINE, said) if not m["message"].startswith("warning")]
+    if errors and (done.returncode or "syntax error" in said):
+        message = f"{shell} rejects this: {errors[0]['message'][:200]}"
+        return Damage(int(errors[0]["line"]), 1, message)
+    if done.returncode:
+        raise Unjudgeable(f"{shell} could not read it: {said.strip()[:200]}")
+    return None
+
+
+@cache
+def _is_old_bash() -> bool:
+    return bool(re.search(rb"version [0-3]\.", _run("bash", ("--version",), "").stdout))
+
+
+def _pointed(source: Source, damage: Damage) -> Damage:
+    """Move from where the shell gave up to the construct that indentation blames."""
+    if not re.search(
+        r"end of file|token .(?:fi|done|esac|[})]|;;)'|matching .[)}]", damage.message
+    ):
+        return damage
+    code = re.sub(
+        _NOT_CODE,
+        lambda m: ("" if m[0][0] == "#" else "_").ljust(1) + blanked(m[0])[1:],
+        source.text,
+    )
+    lines = code.split("\n")
+    located = locate(_tokens(lines), lines)
+    if not located or located.line > damage.line:
+        return damage
+    return located._replace(notes=located.notes[:1]).seen_by_parser(damage)
+
+
+def _tokens(lines: list[str]) -> list[Token]:
+    pairs = {word: pair for pair in _BLOCKS.items() for word in pair}
+    tokens, cases = [], 0
+    for number, line in enumerate(lines, 1):
+        words = [
+            (m.start(m.lastindex or 0), m[m.lastindex or 0]) for m in re.finditer(_STRUCTURE, line)
+        ]
+        cases += sum((word == "case") - (word == "esac") for _, word in words)
+        # Inside `case`, a pattern's `)` has no partner.
+        if not cases and not any(word == "esac" for _, word in words):
+            words += [(m.start(), m[0]) for m in re.finditer(r"[()]", line)]
+        for column, word in sorted(words):
+            word = word if word in pairs else "do"
+            tokens.append(Token(number, column + 1, *pairs[word], word in _BLOCKS))
+    return tokens

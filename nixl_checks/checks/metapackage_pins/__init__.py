@@ -1,0 +1,19 @@
+"""Pins that cap a metapackage, while its backends can still rise."""
+
+from collections.abc import Iterator
+
+from nixl_checks.context import Context
+from nixl_checks.finding import Outcome
+from nixl_checks.formats.kinds import install_role
+
+
+def reads(path: str) -> bool:
+    return bool(install_role(path))
+
+
+def check_repository(context: Context) -> Iterator[Outcome]:
+    if sets := context.install_sets():
+        from nixl_checks.checks.metapackage_pins.families import load_families
+        from nixl_checks.checks.metapackage_pins.findings import judge
+
+        yield from judge(sets, load_families(context.options.get("families", {})))

@@ -1,0 +1,58 @@
+"""Specifiers for one package, in one install, that admit no version."""
+
+from collections.abc import Iterator, Sequence
+
+from nixl_checks.context import Context
+from nixl_checks.finding import Finding, Outcome, Related
+from nixl_checks.formats.environments import by_environment, only
+from nixl_checks.formats.kinds import install_role
+from nixl_checks.formats.requirements import Wanted
+from nixl_checks.formats.specifiers import is_satisfiable
+
+
+def reads(path: str) -> bool:
+    return bool(install_role(path))
+
+
+def check_repository(context: Context) -> Iterator[Outcome]:
+    found = {}
+    for install_set in context.install_sets():
+        for install in install_set.installs:
+            yield from (problem.as_skipped() for problem in install.problems if problem.is_mistake)
+            by_name: dict[str, list[Wanted]] = {}
+            for wanted in () if install.is_uninstall else install.wanted:
+                by_name.setdefault(wanted.name, []).append(wanted)
+            # Only lines that conflict when their markers are ignored are worth a closer look.
+            for name in (name for name, lines in by_name.items() if not _fit(lines)):
+                for [seen] in by_environment(
+                    only(install_set._replace(installs=(install,)), {name})
+                ):
+                    if finding := _conflict(seen.wanted):
+                        found[finding.place, name] = finding
+    yield from found.values()
+
+
+def _fit(lines: Sequence[Wanted]) -> bool:
+    specifiers = [specifier for line in lines for specifier in line.requirement.specifier]
+    return len(specifiers) < 2 or is_satisfiable(specifiers)
+
+
+def _conflict(lines: Sequence[Wanted]) -> Finding | None:
+    # A constraint on something that is not installed constrains nothing.
+    if all(line.is_constraint for line in lines) or _fit(lines):
+        return None
+    count = next(n for n in range(1, len(lines) + 1) if not _fit(lines[:n]))
+    *earlier, later = lines[:count]
+    others = [line for line in earlier if not _fit([line, later])][:1] or earlier
+    others = others if _fit([later]) else []
+    quoted = " and ".join(f"`{line.requirement}`" for line in (later, *others))
+    return Finding(
+        "unsatisfiable",
+        later.place,
+        f"no version of {later.name} satisfies {quoted}, so this install cannot be resolved",
+        "make the specifiers agree, or move a deliberate override to an install command of its own",
+        subject=later.name,
+        related=tuple(
+            Related(line.place, f"`{line.requirement}` is asked here") for line in others
+        ),
+    )

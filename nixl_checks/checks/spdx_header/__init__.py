@@ -1,0 +1,174 @@
+"""Copyright years against git's dates, and the headers that files must have."""
+
+import time
+from collections.abc import Iterator
+
+from nixl_checks.checks.spdx_header.header import Header, Notice, read_header
+from nixl_checks.checks.spdx_header.policy import (
+    Policy,
+    majority_holder,
+    read_policy,
+    tracked_headers,
+)
+from nixl_checks.checks.spdx_header.years import Years
+from nixl_checks.context import Context
+from nixl_checks.finding import Finding, Outcome, Place, Skipped
+from nixl_checks.formats.patterns import matcher
+from nixl_checks.repo.history import Change
+
+_SHALLOW = (
+    "its last change lies beyond this shallow clone; deepen it with `git fetch --unshallow` "
+    "(or `fetch-depth: 0` in CI)"
+)
+_NO_HOLDER = "no holder is named by more than half of the headers; set `holders` in [spdx-header]"
+_FURTHEST_ZONE_SECONDS = 14 * 3600
+
+
+def reads(path: str) -> bool:
+    return True
+
+
+def check_repository(context: Context) -> Iterator[Outcome]:
+    policy = read_policy(context.options)
+    headers = {
+        path: header
+        for path in context.targets()
+        if (header := context.facts(read_header, path, policy.window))
+    }
+    judge = _Judge(context, headers)
+    if policy.holders:
+        yield from judge.outcomes(policy)
+    elif doubts := judge.doubts(policy):
+        if holder := majority_holder(tracked_headers(context, policy.window)):
+            note = f"; the holder '{holder}' was inferred from most headers"
+            for outcome in judge.outcomes(policy._replace(holders=(holder,))):
+                if isinstance(outcome, Finding):
+                    outcome = outcome._replace(message=outcome.message + note)
+                yield outcome
+        else:
+            yield from judge.without_holder(policy, doubts)
+
+
+class _Judge:
+    def __init__(self, context: Context, headers: dict[str, Header]) -> None:
+        self._context = context
+        self._headers = headers
+        self._requires = matcher(tuple(context.options.get("require", ())))
+        self._year = time.localtime().tm_year
+        # The new year may have begun where a colleague lives.
+        self._last_possible = time.gmtime(time.time() + _FURTHEST_ZONE_SECONDS).tm_year
+        self._changes: dict[str, Change] = {}
+
+    def doubts(self, policy: Policy) -> list[str]:
+        """The files whose verdict depends on who our holder is."""
+        years = {
+            path: [notice.years for notice in header.notices if notice.years]
+            for path, header in self._headers.items()
+        }
+        self._date([p for p, all_ in years.items() if any(y.latest < self._year for y in all_)])
+        return [
+            path
+            for path, all_ in years.items()
+            if self._is_required(path)
+            or any(y.problem(self._last_possible) or y.latest < self._year_of(path) for y in all_)
+        ]
+
+    def outcomes(self, policy: Policy) -> Iterator[Outcome]:
+        behind = {}
+        for path, header in self._headers.items():
+            ours = [(notice, notice.years) for notice in policy.ours(header) if notice.years]
+            yield from self._missing(path, policy, has_copyright=bool(ours))
+            invalid = [each for pair in ours for each in self._invalid(*pair)]
+            yield from invalid
+            # In the exact form a range counts by its end, even a reversed one.
+            latest = [y.numbers[-1] if policy.exact_form else y.latest for _, y in ours]
+            if ours and max(latest) < self._year and (policy.exact_form or not invalid):
+                first_holder = [pair for pair in ours if pair[0].holder == ours[0][0].holder]
+                behind[path] = max(latest), max(first_holder, key=lambda pair: pair[1].latest)
+        self._date(list(behind))
+        for path, (year, (notice, years)) in behind.items():
+            if year < self._year_of(path):
+                change = self._changes[path]
+                stale = self._stale(notice, years, change)
+                yield Skipped(path, _SHALLOW) if change.at_boundary else stale
+
+    def without_holder(self, policy: Policy, doubts: list[str]) -> Iterator[Outcome]:
+        for path in doubts:
+            notices = self._headers[path].notices
+            yield from self._missing(path, policy, has_copyright=bool(notices))
+            if any(notice.is_spdx or self._is_required(path) for notice in notices):
+                yield Skipped(path, _NO_HOLDER)
+
+    def _is_required(self, path: str) -> bool:
+        return not self._headers[path].is_empty_file and self._requires(path)
+
+    def _date(self, paths: list[str]) -> None:
+        if undated := [path for path in paths if path not in self._changes]:
+            renames_are_edits = self._context.options.get("renames-are-edits", False)
+            self._changes.update(self._context.snapshot.last_changes(undated, renames_are_edits))
+
+    def _year_of(self, path: str) -> int:
+        commit = self._changes.get(path, Change(None)).commit
+        # A commit from a machine with a wrong clock must not ask for a year in the future.
+        return min(int(commit.date.partition("-")[0] or 0), self._year) if commit else self._year
+
+    def _invalid(self, notice: Notice, years: Years) -> Iterator[Finding]:
+        if problem := years.problem(self._last_possible):
+            yield Finding(
+                "invalid-year",
+                _place_of(notice, years),
+                f"the copyright year {years.text} {problem}",
+                f"write the years in rising order, ending no later than {self._year}",
+            )
+
+    def _stale(self, notice: Notice, years: Years, change: Change) -> Finding:
+        commit = change.commit
+        cause = (
+            f"was last changed on {commit.date} by commit {commit.oid[:9]}"
+            if commit
+            else "has edits that are not committed yet"
+        )
+        edit = years.brought_up_to(self._year)
+        wanted = years.text[: edit.start - years.offset] + edit.text
+        return Finding(
+            "stale-year",
+            _place_of(notice, years),
+            f"the header says {years.text}, but the file {cause}",
+            f"change the year to {wanted}",
+            edits=() if years.is_reversed else (edit,),
+        )
+
+    def _missing(self, path: str, policy: Policy, has_copyright: bool) -> Iterator[Finding]:
+        header = self._headers[path]
+        has_license = policy.has_license(header)
+        if (has_copyright and has_license) or not self._is_required(path):
+            return
+        from nixl_checks.checks.spdx_header.inserting import insert_header, insert_license
+
+        where = f"the first {policy.window} lines" if policy.window else "the leading comments"
+        place = Place(path, header.notices[0].place.line if header.notices else 1)
+        # A file with no header at all gets one finding, whose fix writes both lines.
+        if not has_copyright and "missing-copyright" in self._context.settings.rules:
+            wanted = policy.copyright_lines(self._year) + [policy.license_line] * (not has_license)
+            action = "correct our line, or add it beside the others" if header.notices else "add"
+            yield Finding(
+                "missing-copyright",
+                place,
+                f"{where} hold no {'well-formed ' * bool(header.notices)}copyright line"
+                + (f" of {' or '.join(policy.holders)}" if policy.holders else ""),
+                "\n".join([f"{action}, in a comment at the top of the file:", *wanted]),
+                edits=self._context.facts(insert_header, path, policy, self._year) or (),
+            )
+        elif not has_license:
+            yield Finding(
+                "missing-license",
+                place,
+                f"{where} hold no licence line" + f" for {policy.license}" * bool(policy.license),
+                f"add this comment line, or exclude a file under another licence:\n"
+                f"{policy.license_line}",
+                edits=self._context.facts(insert_license, path, policy) or (),
+            )
+
+
+def _place_of(notice: Notice, years: Years) -> Place:
+    return notice.place._replace(column=years.offset - notice.offset + 1)

@@ -1,0 +1,78 @@
+"""Writes the lines that a header lacks."""
+
+import re
+from collections.abc import Iterator
+
+from nixl_checks.checks.spdx_header.header import Notice, read_header
+from nixl_checks.checks.spdx_header.policy import Policy
+from nixl_checks.finding import Edit
+from nixl_checks.formats.comments import header_offset, style_of
+from nixl_checks.formats.text import Source
+
+_ANY_CLAIM = (
+    r"(?im)^[^\w\n\"']{0,40}(?:SPDX-FileCopyrightText:|copyright\b.{0,80}\d{4}|licensed under)"
+)
+_CLAIM_REACH = 10_000
+
+
+def insert_header(source: Source, policy: Policy, year: int) -> tuple[Edit, ...]:
+    header = read_header(source, policy.window)
+    licensed = policy.has_license(header)
+    # A claim that is not where a header belongs would still make ours a second header.
+    claimed = header.notices or re.search(_ANY_CLAIM, source.text[:_CLAIM_REACH])
+    if claimed or not policy.holders or (header.license_lines and not licensed):
+        return ()
+    lines = policy.copyright_lines(year)
+    if policy.license and not licensed and policy.license_line not in lines:
+        lines.append(policy.license_line)
+    needs_license = bool(policy.license or licensed)
+    edits = _at_the_top(source, lines, gap=not licensed)
+    return _first_accepted(source, policy, edits, needs_license)
+
+
+def insert_license(source: Source, policy: Policy) -> tuple[Edit, ...]:
+    header = read_header(source, policy.window)
+    ours = policy.ours(header)
+    others = [each for each in header.notices if each.years and each not in ours]
+    if not (policy.license and ours) or others or header.license_lines:
+        return ()
+    edits = [
+        *_below(max(ours), policy.license_line),
+        *_at_the_top(source, [policy.license_line], gap=False),
+    ]
+    return _first_accepted(source, policy, edits, needs_license=True)
+
+
+def _at_the_top(source: Source, lines: list[str], gap: bool) -> list[Edit]:
+    style = style_of(source.path, source.text)
+    offset = header_offset(source.path, source.text)
+    if not style or offset is None or any(style.end and style.end in line for line in lines):
+        return []
+    text = "".join(f"{style.comment(line)}\n" for line in lines)
+    if offset > len(source.text):
+        return [Edit(offset - 1, offset - 1, f"\n{text}")]
+    gap = gap and source.text[offset : offset + 1] not in ("", "\n")
+    return [Edit(offset, offset, text + "\n" * gap)]
+
+
+def _below(notice: Notice, line: str) -> Iterator[Edit]:
+    """`line` after a copyright line, in that line's own comment style."""
+    prefix, end = notice.prefix, notice.offset + len(notice.line)
+    opens = re.search(r"/\*|<!--|\{#|<#|\(\*", prefix)
+    closes = re.search(r"(?:\*/|-->|#[}>]|\*\))\s*$", notice.line)
+    if bool(opens) == bool(closes):
+        yield Edit(end, end, f"\n{prefix}{line}{f' {closes[0].strip()}' if closes else ''}")
+    elif opens and opens[0] == "/*":
+        yield Edit(end, end, f"\n * {line}")
+
+
+def _first_accepted(
+    source: Source, policy: Policy, edits: list[Edit], needs_license: bool
+) -> tuple[Edit, ...]:
+    """The first edit after which the policy itself accepts the header."""
+    for edit in edits:
+        text = source.text[: edit.start] + edit.text + source.text[edit.end :]
+        header = read_header(Source(source.path, b"", b"", "utf-8", text), policy.window)
+        if policy.ours(header) and (policy.has_license(header) or not needs_license):
+            return (edit,)
+    return ()

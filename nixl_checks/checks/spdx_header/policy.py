@@ -1,0 +1,122 @@
+"""What the settings ask of a header, and whose lines are ours."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, NamedTuple
+
+from nixl_checks.checks.spdx_header.header import (
+    LICENSE_TAG,
+    Header,
+    Notice,
+    holder_key,
+    read_header,
+)
+from nixl_checks.context import Context
+from nixl_checks.errors import Refusal
+from nixl_checks.formats.comments import style_of
+
+_TEMPLATE = "SPDX-FileCopyrightText: Copyright (c) YEAR HOLDER. All rights reserved."
+
+
+class Policy(NamedTuple):
+    holders: tuple[str, ...]
+    license: str
+    template: str
+    exact_form: bool
+    window: int | None
+    license_prefixes: tuple[str, ...]
+
+    def ours(self, header: Header) -> list[Notice]:
+        """Our well-formed lines, with those of the first configured holder first."""
+        return [
+            notice
+            for holder in self.holders
+            for notice in header.notices
+            if notice.years and self._is_line_of(notice, holder)
+        ]
+
+    def has_license(self, header: Header) -> bool:
+        for line in header.license_lines:
+            prefix, _, expression = line.partition(LICENSE_TAG)
+            well_placed = not self.license_prefixes or prefix.strip() in self.license_prefixes
+            if well_placed and self.license in expression and expression.strip():
+                return True
+        return False
+
+    def copyright_lines(self, year: int) -> list[str]:
+        holder = self.holders[0] if self.holders else "HOLDER"
+        values = {"YEAR": str(year), "HOLDER.": f"{holder.rstrip('.')}.", "HOLDER": holder}
+        return re.sub(r"YEAR|HOLDER\.?", lambda m: values[m[0]], self.template).strip().split("\n")
+
+    @property
+    def license_line(self) -> str:
+        return f"{LICENSE_TAG} {self.license or 'LICENSE'}"
+
+    def _is_line_of(self, notice: Notice, holder: str) -> bool:
+        if self.exact_form:
+            return bool(_exact_line(self.template, holder).search(notice.line))
+        # A new sentence may follow the holder's name.
+        return holder_key(holder) in map(holder_key, (notice.holder, notice.holder.split(". ")[0]))
+
+
+def read_policy(options: Mapping[str, Any]) -> Policy:
+    template = options.get("template", _TEMPLATE)
+    if not any("YEAR" in line and "HOLDER" in line for line in template.split("\n")):
+        raise Refusal("'spdx-header.template' needs a line that holds both YEAR and HOLDER")
+    return Policy(
+        tuple(options.get("holders", ())),
+        options.get("license", ""),
+        template,
+        options.get("exact-form", False),
+        options.get("window"),
+        tuple(options.get("license-prefixes", ())),
+    )
+
+
+def tracked_headers(context: Context, window: int | None) -> dict[str, Header]:
+    headers = {}
+    for path in filter(context.reads, context.snapshot.paths()):
+        header = context.files.facts(read_header, path, window)
+        if isinstance(header, Header):
+            headers[path] = header
+    return headers
+
+
+def majority_holder(headers: Mapping[str, Header]) -> str | None:
+    """The holder that more than half of the headers name."""
+    votes: Counter[str] = Counter()
+    spellings: Counter[str] = Counter()
+    tagged: set[str] = set()
+    voters = 0
+    for header in headers.values():
+        notices = [each for each in header.notices if each.holder and (each.years or each.is_spdx)]
+        voters += bool(notices)
+        votes.update({holder_key(notice.holder) for notice in notices})
+        spellings.update(notice.holder for notice in notices)
+        tagged.update(holder_key(notice.holder) for notice in notices if notice.is_spdx)
+    ranked = sorted(votes.items(), key=lambda vote: (-vote[1], vote[0]))
+    if not ranked or ranked[0][1] * 2 <= voters:
+        return None
+    key, count = ranked[0]
+    # Two holders on the very same files: nothing says which of them is ours.
+    if len(ranked) > 1 and ranked[1][1] == count:
+        return None
+    # A project that writes no headers may still carry a few vendored files that have them.
+    if key not in tagged and count * 2 <= sum(bool(style_of(path, "")) for path in headers):
+        return None
+    return next(name for name, _ in spellings.most_common() if holder_key(name) == key)
+
+
+@cache
+def _exact_line(template: str, holder: str) -> re.Pattern[str]:
+    line = next(line for line in template.split("\n") if "YEAR" in line and "HOLDER" in line)
+    parts = {
+        "YEAR": r"[0-9]{4}(?:-[0-9]{4})?",
+        "HOLDER.": re.escape(f"{holder.rstrip('.')}."),
+        "HOLDER": re.escape(holder),
+        ": ": r":\s*",
+    }
+    pieces = re.split(r"(YEAR|HOLDER\.?|: )", line.strip())
+    return re.compile("".join(parts.get(piece) or re.escape(piece) for piece in pieces))

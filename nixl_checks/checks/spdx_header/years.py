@@ -1,0 +1,51 @@
+"""The years of a copyright line."""
+
+import re
+from typing import NamedTuple
+
+from nixl_checks.finding import Edit
+
+# Hyphens and dashes; \x96 is the en dash of a Windows-1252 file.
+_DASH = r"[-\u2010-\u2015\u2212\x96]"
+_YEAR = r"(?:\d{4}|\d\d)(?!\w)"
+_SPAN = rf"{_YEAR}(?:\s?{_DASH}{{1,2}}\s?(?:{_YEAR}|(?i:present|now)\b))*"
+YEARS = rf"{_SPAN}(?:(?:\s?,\s?|\s(?=\d{{4}})){_SPAN})*"
+_TOKEN = re.compile(rf"(?P<dash>{_DASH}\s?)?(?P<year>\d+|[A-Za-z]+)")
+ONGOING = 1 << 30
+
+
+class Years(NamedTuple):
+    text: str
+    offset: int  # in the file
+    numbers: tuple[int, ...]
+    is_reversed: bool
+
+    @property
+    def latest(self) -> int:
+        return max(self.numbers)
+
+    def problem(self, last_possible: int) -> str:
+        if self.is_reversed:
+            return "is a reversed range"
+        future = any(last_possible < number < ONGOING for number in self.numbers)
+        return "is in the future" if future else ""
+
+    def brought_up_to(self, year: int) -> Edit:
+        """The edit that makes the last range end in `year`, or makes the last year a range."""
+        *_, last = _TOKEN.finditer(self.text)
+        start, end = (self.offset + position for position in last.span("year"))
+        if not last["dash"]:
+            return Edit(end, end, f"-{year}")
+        return Edit(start, end, str(year)[start - end :])
+
+
+def read_years(text: str, offset: int) -> Years:
+    numbers: list[int] = []
+    is_reversed = False
+    for token in _TOKEN.finditer(text):
+        number = int(token["year"]) if token["year"].isdigit() else ONGOING
+        if len(token["year"]) == 2:
+            number += 1900 if number >= 70 else 2000
+        is_reversed = is_reversed or bool(token["dash"] and numbers and number < numbers[-1])
+        numbers.append(number)
+    return Years(text, offset, tuple(numbers), is_reversed)

@@ -1,0 +1,33 @@
+"""Truth tests of arrays, which raise for several elements and silently drop a zero."""
+
+import re
+from collections.abc import Iterator
+
+from nixl_checks.checks.tensor_truthiness import libraries
+from nixl_checks.context import Context
+from nixl_checks.finding import Finding
+from nixl_checks.formats.kinds import kind_of, suffix_of
+from nixl_checks.formats.text import Source
+
+_IMPORT = rf"(?m)^[ \t]*(?:from|import)[^#\n]*\b(?:{'|'.join(libraries.LIBRARIES)})\b"
+
+
+def reads(path: str) -> bool:
+    return suffix_of(path) in ("py", "")
+
+
+def check_file(source: Source, context: Context) -> Iterator[Finding]:
+    own_types = frozenset(context.options.get("array-types", ()))
+    if kind_of(source.path, source.text) == "python" and _may_hold_evidence(source.text, own_types):
+        from nixl_checks.checks.tensor_truthiness.findings import findings_in
+
+        yield from findings_in(source, own_types)
+
+
+def _may_hold_evidence(text: str, own_types: frozenset[str]) -> bool:
+    """False spares parsing the file."""
+    if "filter" in text and any(f".{name}" in text for name in libraries.TENSOR_ONLY_ATTRIBUTES):
+        return True
+    if any(name.rpartition(".")[2] in text for name in own_types):
+        return True
+    return any(name in text for name in libraries.LIBRARIES) and bool(re.search(_IMPORT, text))

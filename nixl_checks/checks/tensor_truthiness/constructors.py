@@ -1,0 +1,57 @@
+"""The value of a call to an array library."""
+
+import ast
+from math import prod
+
+from nixl_checks.checks.tensor_truthiness import libraries
+from nixl_checks.checks.tensor_truthiness.values import (
+    ARRAY,
+    ARRAYS,
+    SCALAR,
+    SEVERAL,
+    UNKNOWN,
+    Value,
+)
+
+
+def constructed(name: str, call: ast.Call, first: Value) -> Value | None:
+    """The array that the function `name` makes, where `first` is its first argument's value."""
+    keywords = {keyword.arg: keyword.value for keyword in call.keywords}
+    if name in libraries.FROM_SHAPE:
+        spread = name.endswith(("rand", "randn")) or (
+            name.startswith("torch.") and name != "torch.full"
+        )
+        shape = call.args if spread else call.args[:1]
+        shape = shape or [keywords[key] for key in ("size", "shape") if key in keywords]
+        if len(shape) == 1 and isinstance(shape[0], ast.Tuple | ast.List):
+            shape = shape[0].elts
+        sizes = [_whole_number(size) for size in shape]
+        known = prod(size for size in sizes if size is not None)
+        return SEVERAL if known > 1 else ARRAY if None in sizes else SCALAR
+    if name in libraries.FROM_DATA and call.args:
+        return SCALAR if first == SCALAR else _from_data(call.args[0])
+    if name in libraries.FROM_COUNT:
+        bounds = [_whole_number(bound) for bound in call.args]
+        if not 0 < len(bounds) < 3 or None in bounds:
+            return ARRAY
+        numbers = [bound for bound in bounds if bound is not None]
+        count = numbers[-1] - sum(numbers[:-1]) if name.endswith("arange") else prod(numbers)
+        return SEVERAL if count > 1 else SCALAR
+    if name in libraries.SET_ROUTINES:
+        gives_tuple = any(key and key.startswith("return_") for key in keywords)
+        return UNKNOWN if gives_tuple or len(call.args) > 2 - name.endswith("unique") else SEVERAL
+    if name in libraries.WRAPPERS:
+        return first if first and first <= ARRAYS | SCALAR else ARRAY
+    return ARRAY if name in libraries.OTHER_CONSTRUCTORS else None
+
+
+def _from_data(data: ast.expr) -> Value:
+    while isinstance(data, ast.List | ast.Tuple) and len(data.elts) == 1:
+        data = data.elts[0]
+    if isinstance(data, ast.List | ast.Tuple):
+        return SEVERAL if sum(not isinstance(e, ast.Starred) for e in data.elts) > 1 else ARRAY
+    return SCALAR if isinstance(data, ast.Constant | ast.UnaryOp | ast.Compare) else ARRAY
+
+
+def _whole_number(node: ast.expr) -> int | None:
+    return node.value if isinstance(node, ast.Constant) and type(node.value) is int else None

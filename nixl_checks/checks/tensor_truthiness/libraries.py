@@ -1,0 +1,73 @@
+"""What is known of torch, numpy, cupy and jax, none of which is imported."""
+
+
+def _each(prefixes: str, names: str) -> frozenset[str]:
+    return frozenset(f"{prefix}.{name}" for prefix in prefixes.split() for name in names.split())
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+LIBRARIES = ("torch", "numpy", "cupy", "jax")
+_NUMPY_LIKE = "numpy cupy jax.numpy"
+
+ARRAY_TYPES = (
+    _each(
+        "torch torch.cuda",
+        "Tensor BFloat16Tensor BoolTensor ByteTensor CharTensor DoubleTensor FloatTensor "
+        "HalfTensor IntTensor LongTensor ShortTensor",
+    )
+    | _each("torch.nn torch.nn.parameter", "Parameter Buffer")
+    | _each(_NUMPY_LIKE, "ndarray typing.NDArray")
+    | {"jax.Array"}
+)
+
+# Constructors, by how the number of elements follows from their arguments.
+FROM_SHAPE = _each(f"torch {_NUMPY_LIKE}", "zeros ones empty full") | _each(
+    "torch numpy.random cupy.random", "rand randn"
+)
+FROM_DATA = _each("torch", "tensor as_tensor asarray") | _each(
+    _NUMPY_LIKE, "array asarray asanyarray ascontiguousarray"
+)
+FROM_COUNT = _each(f"torch {_NUMPY_LIKE}", "arange eye identity randperm")
+SET_ROUTINES = _each(_NUMPY_LIKE, "intersect1d setdiff1d setxor1d union1d unique")
+WRAPPERS = _each("torch.nn torch.nn.parameter", "Parameter Buffer") | _each(
+    "torch", "from_numpy clone"
+)
+TORCH_JOINERS = _each("torch", "cat concat concatenate stack hstack vstack")
+OTHER_CONSTRUCTORS = (
+    TORCH_JOINERS
+    | _each(_NUMPY_LIKE, "concatenate stack hstack vstack frombuffer fromiter")
+    | _each(f"torch {_NUMPY_LIKE}", "zeros_like ones_like empty_like full_like linspace")
+    | _each("torch", "rand_like randn_like randint frombuffer empty_strided")
+)
+
+# Methods whose result has as many elements as the array that they are called on.
+SAME_SIZE_METHODS = _words(
+    "astype bfloat16 bool clone contiguous copy cpu cuda detach double flatten float half int "
+    "long numpy permute pin_memory ravel requires_grad_ reshape squeeze to transpose type_as "
+    "unsqueeze view"
+)
+ARRAY_METHODS = _words("expand expand_as new_empty new_full new_ones new_zeros repeat")
+# Nothing else in common use has these.
+TENSOR_ONLY_ATTRIBUTES = _words(
+    "contiguous data_ptr element_size is_contiguous is_cuda nelement numel record_stream "
+    "storage_offset unsqueeze untyped_storage"
+)
+
+# In these layers `.bias` is a parameter or None. In recurrent layers it is a bool.
+BIASED_LAYERS = _words(
+    "Linear LazyLinear Bilinear Conv1d Conv2d Conv3d LazyConv1d LazyConv2d LazyConv3d "
+    "ConvTranspose1d ConvTranspose2d ConvTranspose3d _ConvNd"
+)
+# Often named beside them in one `isinstance`, and never with a bool for a bias.
+OTHER_LAYERS = _words("Embedding LayerNorm GroupNorm BatchNorm1d BatchNorm2d BatchNorm3d")
+
+SEQUENCE_TYPES = _words(
+    "list List set Set frozenset FrozenSet deque Deque Sequence MutableSequence Iterable Iterator "
+    "Collection Generator ValuesView"
+)
+MAPPING_TYPES = _words("dict Dict Mapping MutableMapping OrderedDict defaultdict DefaultDict")
+SCALAR_TYPES = _words("bool int float complex str bytes")
+STANDARD_MODULES = ("", "builtins", "typing", "typing_extensions", "collections", "collections.abc")

@@ -1,0 +1,99 @@
+"""What the analysis knows of a value: the set of things that it may be."""
+
+import ast
+from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class Atom(NamedTuple):
+    kind: str
+    # A sequence's element, a tuple's fields, a mapping's values, or what an awaitable gives.
+    parts: tuple["Value", ...] = ()
+    # The class or function that it is, or the `filter` call that it came through.
+    node: ast.AST | None = None
+
+
+Value = frozenset[Atom]
+# Values by dotted name, such as `mask` or `self.cache`.
+Names = dict[str, Value]
+
+
+def one(kind: str, *parts: Value, node: ast.AST | None = None) -> Value:
+    return frozenset({Atom(kind, parts, node)})
+
+
+NOTHING: Value = frozenset()
+UNKNOWN = one("unknown")
+NONE = one("none")
+SCALAR = one("scalar")  # a number, a string, or an array of one element
+ARRAY = one("array")
+SUSPECT = one("suspect")  # an array where None was allowed too
+SEVERAL = one("several")  # an array that is meant to hold several elements
+LAYER = one("layer")
+ARRAYS = ARRAY | SUSPECT | SEVERAL
+SEQUENCES = ("sequence", "tuple")
+
+
+def union(values: Iterable[Value]) -> Value:
+    return NOTHING.union(*values)
+
+
+def is_arrays_only(value: Value) -> bool:
+    """It may be an array, and can be nothing else but None."""
+    return bool(value & ARRAYS) and value <= ARRAYS | NONE
+
+
+def is_optional_array(value: Value) -> bool:
+    return is_arrays_only(value) and bool(value & (NONE | SUSPECT))
+
+
+def is_optional_array_or_sequence(value: Value) -> bool:
+    return is_optional_array(frozenset(atom for atom in value if atom.kind not in SEQUENCES))
+
+
+def without_none(value: Value) -> Value:
+    """Ruling out None does not make an optional array any safer to test."""
+    if value >= NONE and value >= ARRAY and not value >= SCALAR:
+        value = (value - ARRAY) | SUSPECT
+    return value - NONE
+
+
+def elements(value: Value) -> Value:
+    """What a loop over `value` gives."""
+    return union(union(a.parts) if a.kind in SEQUENCES else UNKNOWN for a in value - NONE)
+
+
+def mapped(value: Value) -> Value:
+    """The values of a mapping."""
+    return union(atom.parts[0] if atom.kind == "mapping" else UNKNOWN for atom in value - NONE)
+
+
+def field(value: Value, index: int, count: int) -> Value:
+    """What unpacking `value` into `count` names gives to one of them."""
+    return union(
+        atom.parts[index]
+        if atom.kind == "tuple" and len(atom.parts) == count
+        else atom.parts[0]
+        if atom.kind == "sequence"
+        else UNKNOWN
+        for atom in value - NONE
+    )
+
+
+def joined(*branches: Names | None) -> Names | None:
+    """The names where branches meet. None stands for a branch that does not get there."""
+    live = [names for names in branches if names is not None]
+    if not live:
+        return None
+    result = dict(live[0])
+    for names in live[1:]:
+        for name in result.keys() ^ names.keys():
+            # An attribute that one branch does not mention goes back to what its class says.
+            if "." in name:
+                result.pop(name, None)
+            elif name in names:
+                result[name] = names[name]
+        for name, value in names.items():
+            if name in result and result[name] is not value:
+                result[name] |= value
+    return result

@@ -1,0 +1,94 @@
+"""Rewrites every pin of a component, each in its own spelling."""
+
+import re
+from collections import defaultdict
+from typing import NamedTuple
+
+from nixl_checks.checks.version_drift.components import load_components
+from nixl_checks.checks.version_drift.release import Release
+from nixl_checks.checks.version_drift.sites import Site
+from nixl_checks.checks.version_drift.survey import Survey, survey, whole_repository
+from nixl_checks.config import Settings
+from nixl_checks.context import Context
+from nixl_checks.errors import Refusal
+from nixl_checks.files import Files
+from nixl_checks.finding import Edit, Skipped
+from nixl_checks.fixing import Rewrite
+
+_PART_NAMES = {
+    "version": "a full version",
+    "build": "a build number",
+    "train": "a train",
+    "other": "a build number of its own kind (edit it by hand, or suppress it)",
+}
+
+
+class Bump(NamedTuple):
+    rewrites: dict[str, Rewrite]
+    left: list[Site]  # for a person to look at
+    skipped: list[Skipped]
+
+
+def plan_bump(files: Files, settings: Settings, name: str, target: Release) -> Bump:
+    context = whole_repository(files, settings)
+    found = survey(
+        context, next(c for c in load_components(context.options, name) if c.name == name)
+    )
+    pins = [pin for pin in found.pins if not pin.commit]
+    if not pins:
+        raise Refusal(f"there is no pin of {found.component.name} to bump")
+    edits: dict[str, set[Edit]] = defaultdict(set)
+    lacking: dict[str, None] = {}
+    for pin in pins:
+        for part, (start, end) in pin.spans:
+            if (text := _new_text(pin, part, target)) is None:
+                lacking[f"{pin.place} needs {_PART_NAMES[part]}"] = None
+            elif text:
+                edits[pin.place.path].add(Edit(start, end, text))
+    if lacking:
+        raise Refusal(
+            f"nothing was changed, because {target} does not say enough: {'; '.join(lacking)}. "
+            "A full release is written like 3.5.0-082000-26.07"
+        )
+    if found.component.reference:
+        edits[context.settings.path or ""].add(_settings_edit(context, found, target))
+    rewrites = {}
+    for path, group in edits.items():
+        if (source := context.files.source(path)) and (
+            after := source.edited(group)
+        ) != source.data:
+            rewrites[path] = Rewrite(source.data, after)
+    done = set(pins)
+    others = (site for site in found.sites if site not in done)
+    left = [s for s in others if s.commit or "floor" in s.role or not s.release.agrees_with(target)]
+    return Bump(rewrites, left, context.skipped)
+
+
+def _new_text(pin: Site, part: str, target: Release) -> str | None:
+    """The new text of one part; "" to leave it; None if the target does not tell."""
+    if part == "version":
+        old = pin.release.version
+        count = len(pin.release.numbers)
+        if count > len(target.numbers):
+            return "" if pin.release.same_version(target) else None
+        if count > 2 or not re.fullmatch(r"v?\d+(?:\.\d+)?(?:\.x)?", old):
+            return "v" * old.startswith("v") + target.version
+        numbers = re.findall(r"\d+", target.version)[:count]
+        return "v" * old.startswith("v") + ".".join(numbers) + ".x" * old.endswith(".x")
+    given: str = getattr(target, part, "")
+    is_current = pin.release.version and pin.release.agrees_with(target)
+    return given or ("" if is_current else None)
+
+
+def _settings_edit(context: Context, found: Survey, target: Release) -> Edit:
+    name, path = found.component.name, context.settings.path or ""
+    source = None if path.startswith("..") else context.files.source(path)
+    written = re.escape(context.options["versions"][name])
+    match = source and re.search(
+        rf"""\b{re.escape(name)}["']?\s*=\s*["']({written})["']""", source.text
+    )
+    if not match:
+        raise Refusal(
+            f"nothing was changed: remove 'version-drift.versions.{name}' from {path} first"
+        )
+    return Edit(*match.span(1), str(target))

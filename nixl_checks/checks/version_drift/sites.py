@@ -1,0 +1,199 @@
+"""Finds the places in a file where a component's version is written."""
+
+import re
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from nixl_checks.checks.version_drift.components import Component, Spelling, with_parts
+from nixl_checks.checks.version_drift.release import Release
+from nixl_checks.checks.version_drift.surroundings import Surroundings
+from nixl_checks.errors import Refusal
+from nixl_checks.finding import Place
+from nixl_checks.formats.text import Source, indent_of
+from nixl_checks.limits import MAX_SECONDS
+
+_HAS_NUMBER = re.compile(r"\.\d(?<=\d\.\d)|\$|=[\"']?[0-9a-f]{40}|: [\"']?[0-9a-f]{40}")
+_REACH = 600  # how far from the component's name a spelling may start or end
+_MOST_BLOCK_LINES = 500
+Span = tuple[int, int]
+
+
+class Site(NamedTuple):
+    place: Place
+    role: str  # pin, floor, "prose floor", image or mention
+    release: Release
+    # Where each part is written: version, build, train, and `other`, which cannot be derived.
+    spans: tuple[tuple[str, Span], ...]
+    commit: str = ""
+    own_pattern: str = ""
+
+    def writes(self, part: str) -> bool:
+        return any(name == part for name, _ in self.spans)
+
+
+def read_sites(source: Source, component: Component) -> list[Site]:
+    matches = [*_own_matches(source, component), *_built_in_matches(source, component)]
+    if not matches:
+        return []
+    surroundings = Surroundings(source)
+    sites: dict[int, Site] = {}
+    for role, match, own_pattern in matches:
+        found = [_site(source, role, match)._replace(own_pattern=own_pattern)]
+        if variable := match.groupdict().get("variable"):
+            found = _through_variable(source, found[0], variable, surroundings)
+        for site in found:
+            offset = source.offset(site.place.line, site.place.column)
+            if (
+                max(site.release.numbers[:1], default=0) > component.highest_major
+                and not own_pattern
+            ):
+                continue
+            if site.role in ("pin", "image", "floor") and surroundings.only_talks(offset):
+                site = site._replace(role="prose floor" if site.role == "floor" else "mention")
+            if site.release.version or site.role == "pin":
+                sites.setdefault(offset, site)
+    return sorted(sites.values())
+
+
+def _site(source: Source, role: str, match: re.Match[str]) -> Site:
+    groups = {name: text for name, text in match.groupdict().items() if text}
+    if "version" in groups:
+        # A user's `[0-9.]+` also takes the dot of `.tar.gz`.
+        groups["version"] = groups["version"].rstrip(".")
+    spans = tuple(
+        (part, (match.start(part), match.start(part) + len(groups[part])))
+        for part in ("version", "build", "train", "other")
+        if part in groups
+    )
+    release = Release(*(groups.get(part, "") for part in Release._fields))
+    offset = spans[0][1][0] if spans else match.start(match.lastgroup or 0)
+    return Site(source.place(offset), role, release, spans, groups.get("commit", ""))
+
+
+def _through_variable(
+    source: Source, use: Site, name: str, surroundings: Surroundings
+) -> list[Site]:
+    """A version in a variable of any name: its assignment is a pin, and so is a literal build."""
+    assignment = with_parts(
+        rf"""(?<![\w.]){name}(?:\s*[:?]?=|:-?|\ )\s*["']?(?:\$\{{\w+:?[-=])?v?<V>"""
+    )
+    found = [
+        _site(source, "pin", match)
+        for match in re.finditer(assignment, source.text)
+        if not surroundings.only_talks(match.start("version"))
+    ]
+    if surroundings.only_talks(source.offset(use.place.line, use.place.column)):
+        return []
+    earlier = [site for site in found if site.place <= use.place]
+    # The same name may be given another tool's version further on.
+    found = earlier[-1:] or found[:1]
+    if use.spans:
+        version = found[0].release.version if found else ""
+        found.append(use._replace(release=use.release._replace(version=version)))
+    return found
+
+
+def _own_matches(source: Source, component: Component) -> list[tuple[str, re.Match[str], str]]:
+    matches = []
+    for pattern in component.own_patterns:
+        with _time_limit(f"the pattern '{pattern}' takes too long on {source.path}; simplify it"):
+            found = list(re.finditer(pattern, source.text, re.MULTILINE))
+        matches += [("pin", m, pattern) for m in found if re.search(r"\d", m["version"] or "")]
+    return matches
+
+
+def _built_in_matches(
+    source: Source, component: Component
+) -> Iterator[tuple[str, re.Match[str], str]]:
+    text = source.text
+    lines = _lines_with(text, component.words) if component.spellings else []
+    numbered = [span for span in lines if _HAS_NUMBER.search(text, *span)]
+    # Compiling the patterns is most of the cost, and most files need none of them.
+    near = [
+        span
+        for span in _widened(lines, len(text))
+        if re.search(r"\d\.\d|[0-9a-f]{40}", text[slice(*span)])
+    ]
+    for spelling in component.spellings if near or numbered else ():
+        spans = (
+            _blocks(source, spelling, lines)
+            if spelling.under
+            else near
+            if spelling.multiline
+            else numbered
+        )
+        for start, end in spans:
+            for match in re.compile(spelling.pattern, re.VERBOSE).finditer(text, start, end):
+                yield spelling.role, match, ""
+
+
+def _lines_with(text: str, words: tuple[str, ...]) -> list[Span]:
+    if not words:
+        return [match.span() for match in re.finditer(r".+", text)]
+    # One byte for each character, so that offsets hold.
+    lowered, spans = text.encode("ascii", "replace").lower(), []
+    for word in map(str.encode, words):
+        at = lowered.find(word)
+        while at >= 0:
+            start = max(lowered.rfind(b"\n", max(0, at - _REACH), at) + 1, at - _REACH)
+            end = lowered.find(b"\n", at, at + 4 * _REACH)
+            spans.append((start, end if end >= 0 else min(at + 4 * _REACH, len(text))))
+            at = lowered.find(word, end if end >= 0 else at + 3 * _REACH)
+    return sorted(set(spans))
+
+
+def _widened(spans: list[Span], length: int) -> list[Span]:
+    merged: list[Span] = []
+    for start, end in spans:
+        start, end = max(0, start - _REACH), min(length, end + _REACH)
+        if merged and start <= merged[-1][1]:
+            start = merged.pop()[0]
+        merged.append((start, end))
+    return merged
+
+
+def _blocks(source: Source, spelling: Spelling, lines: list[Span]) -> Iterator[Span]:
+    """The value of each YAML or JSON key that the spelling is `under`."""
+    if not re.search(r"\.(?:ya?ml|json)\b", source.path):
+        return
+    key = re.compile(
+        rf"""(?x)(?:^[ \t-]*|[{{,]\s*)["']?(?i:{spelling.under})["']?[ \t]*:[ \t]*""", re.MULTILINE
+    )
+    for match in (match for span in lines for match in key.finditer(source.text, *span)):
+        start = match.end()
+        if source.text[start : start + 1] in ("{", "["):
+            yield start, _bracket_end(source.text, start)
+        elif source.text[start : start + 1] in ("\n", "#"):
+            first = last = source.place(start).line
+            indent = len(re.sub(r"[^ \t-].*", "", source.line(first)))
+            for line in source.lines[first : first + _MOST_BLOCK_LINES]:
+                is_item = line.lstrip().startswith("- ") and indent_of(line) == indent
+                if line.strip() and indent_of(line) <= indent and not is_item:
+                    break
+                last += 1
+            yield start, source.offset(last) + len(source.line(last))
+
+
+def _bracket_end(text: str, start: int) -> int:
+    depth = 0
+    for match in re.compile(r"[][{}]").finditer(text, start, start + 100 * _MOST_BLOCK_LINES):
+        depth += 1 if match[0] in "[{" else -1
+        if not depth:
+            return match.end()
+    return start
+
+
+@contextmanager
+def _time_limit(complaint: str) -> Iterator[None]:
+    def interrupt(*_: object) -> None:
+        raise Refusal(complaint)
+
+    previous = signal.signal(signal.SIGALRM, interrupt)
+    signal.alarm(MAX_SECONDS)
+    try:
+        yield
+    finally:
+        signal.alarm(0)
+        signal.signal(signal.SIGALRM, previous)

@@ -1,0 +1,112 @@
+"""Tells text that decides what is installed from text that only talks about it."""
+
+import re
+from bisect import bisect_right
+from functools import cached_property
+
+from nixl_checks.formats.kinds import kind_of, name_of, suffix_of
+from nixl_checks.formats.text import Source
+
+_RECORDS = r"""(?xi)
+    (?:^|/) (?: change[-_]?logs? | changes | news | history | release[-_\ ]?notes? | whats[-_]?new
+              | attributions? | notices? | licen[sc]es?
+              | third[-_]?party[-_]?(?:notices?|licen[sc]es?) )
+    (?: / | (?:[-_.][\w.-]*)?\.(?:md|rst|txt|html|adoc)$ | (?:[-_][\w-]*)?$ )
+  | \.(?:patch|diff|log|svg|html)$
+"""
+_STRING = r""" "(?:[^"\\]|\\.)*(?:"|$) | (?<!\w)'[^']*(?:'|$) """
+_COMMENT = (
+    r"(?<![^\s;])\#(?!\s*define\b)|(?<![^\s;,)])(?://|/\*)|<!--|^\s*(?:\*\s|;|(?i:rem)\s|dnl\s)"
+)
+_SAYS = r"""(?x)
+    (?: \b(?:echo|printf|print|println|message|warning|error|log\w*|die|usage)[\s(]
+      | \b(?:description|help|comment|summary|title)["']?\s*[:=]
+      | ^\s*-?\s*name:\s+\w+\s )
+    (?: "[^"]*" | '[^']*' | [^;&|"'] )* (?: "[^"]* | '[^']* )? $
+"""
+_WRITES = r"""(?<![\d&>])>>?\s*["']?[/$\w.~]|\|\s*(?:sudo\s|\$\w+\s)?\s*(?:tee|sh|bash|xargs)\b"""
+_COMMAND = (
+    r"(?:\$ |sudo )*(?:wget|curl|dpkg|rpm|apt|apt-get|dnf|yum|git|docker|export|tar|cmake|pip) "
+)
+_HELP_TEXT = r"""(?smx)
+    ^[ \t]*cat [ \t]* (?:>&2[ \t]*)? <<-?[ \t]* ['"]?(?P<name>\w+)['"]? [ \t]* (?:>&2)? \n
+    .*? (?:^\t*(?P=name)$|\Z)
+"""
+_REACH = 600
+
+
+class Surroundings:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._kind = kind_of(source.path, source.text)
+        is_readme = not self._kind and name_of(source.path).upper() in ("README", "INSTALL")
+        self._is_prose = self._kind in ("markdown", "prose") or is_readme
+        self._is_record = bool(re.search(_RECORDS, source.path)) and (
+            self._is_prose or not self._kind or ("/" in source.path and self._kind == "yaml")
+        )
+
+    def only_talks(self, offset: int) -> bool:
+        if self._is_record:
+            return True
+        _, number, column = self._source.place(offset)
+        line = self._source.line(number)
+        before, after = line[max(0, column - 1 - _REACH) : column - 1], line[column - 1 :][:_REACH]
+        if self._is_prose and not self._is_in_code_block(number):
+            # Inline code counts if it is a whole command.
+            spans = before.replace("``", "`").split("`")
+            in_command = len(spans) % 2 == 0 and re.match(_COMMAND, spans[-1])
+            return not (in_command or re.match(rf"\s*{_COMMAND}\S*(?:-|://)", before + after))
+        if self._is_in_long_comment(offset):
+            return True
+        tokens = re.finditer(f"(?x){_STRING}|(?P<comment>{_COMMENT})", before)
+        if any(token["comment"] for token in tokens):
+            return True
+        writes = re.search(_WRITES, after) or (
+            after.rstrip().endswith(("\\", "|")) and "deb " in before
+        )
+        return bool(re.search(_SAYS, before)) and not writes and "$(" not in before
+
+    def _is_in_code_block(self, number: int) -> bool:
+        line = self._source.line(number)
+        if number in self._fenced:
+            return True
+        # An indented line is code, unless it reads like a list item or a sentence.
+        is_indented = re.match(r"(?: {4}|\t)" if self._kind == "markdown" else r"  |\t", line)
+        starts_like_code = re.match(rf"\s*(?:{_COMMAND}|(?:ARG |ENV |--[\w-]+ )?\w+=|RUN )", line)
+        return bool(is_indented and starts_like_code)
+
+    @cached_property
+    def _fenced(self) -> set[int]:
+        from nixl_checks.formats.markdown import fenced_lines
+
+        return fenced_lines(self._source.lines)
+
+    def _is_in_long_comment(self, offset: int) -> bool:
+        index = bisect_right(self._long_comments, (offset, len(self._source.text))) - 1
+        return index >= 0 and offset < self._long_comments[index][1]
+
+    @cached_property
+    def _long_comments(self) -> list[tuple[int, int]]:
+        """Docstrings, block comments, and the here-documents that hold a script's help."""
+        text = self._source.text
+        if self._kind == "python":
+            from nixl_checks.formats.python import string_spans
+
+            spans = string_spans(text)
+            return [
+                s
+                for s in spans
+                if not self._source.text[: s[0]][-200:].rpartition("\n")[2].strip(" \trR")
+            ]
+        if self._kind in ("c", "rust") or suffix_of(self._source.path) in (
+            "go",
+            "groovy",
+            "java",
+            "js",
+        ):
+            pattern = r"(?s)(?<!\S)/\*.*?(?:\*/|\Z)"
+        elif self._kind == "shell":
+            pattern = _HELP_TEXT
+        else:
+            pattern = r"(?s)<!--.*?(?:-->|\Z)" if self._is_prose else ""
+        return [match.span() for match in re.finditer(pattern, text)] if pattern else []

@@ -1,0 +1,101 @@
+"""The `nixl-checks` command. Each subcommand is a module with `add_arguments` and `run`."""
+
+import argparse
+import gc
+import os
+import signal
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+from nixl_checks import __version__
+from nixl_checks.errors import Refusal, unknown
+from nixl_checks.report.terminal import complain, emit
+
+_COMMANDS = {
+    "check": "check files, staged changes or a commit",
+    "audit": "summarise a whole repository, and optionally its history",
+    "versions": "list where each component's version is written",
+    "bump": "rewrite every pin of a component",
+    "explain": "describe a check or a rule",
+    "init": "write settings for this repository, and show what already fails",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise Refusal(f"{message}; see `{self.prog} --help`")
+
+
+def main(arguments: list[str] | None = None) -> int:
+    # A run makes many objects and few cycles, so collecting often only costs time.
+    gc.set_threshold(100_000)
+    previous = signal.signal(signal.SIGTERM, _terminate)
+    try:
+        return _dispatch(sys.argv[1:] if arguments is None else arguments)
+    except Refusal as error:
+        complain(str(error))
+        return 2
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except BrokenPipeError:
+        return 128 + signal.SIGPIPE
+    except Exception as error:
+        if os.getenv("NIXL_CHECKS_TRACEBACK"):
+            raise
+        complain(f"{type(error).__name__}: {error} (set NIXL_CHECKS_TRACEBACK=1 for details)")
+        return 2
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+
+
+def _terminate(number: int, frame: object) -> NoReturn:
+    """Unwind, so that temporary files and child processes are cleaned up."""
+    raise SystemExit(128 + number)
+
+
+def _dispatch(arguments: list[str]) -> int:
+    if arguments[:1] == ["-C"] and len(arguments) > 2:  # git's order
+        arguments = [arguments[2], *arguments[:2], *arguments[3:]]
+    if not arguments:
+        raise Refusal(f"name a command: {', '.join(_COMMANDS)}; see `nixl-checks --help`")
+    name, *rest = arguments
+    if name in ("-h", "--help", "--version"):
+        emit(f"nixl-checks {__version__}\n" if name == "--version" else _usage())
+        return 0
+    if name not in _COMMANDS:
+        raise unknown("command", name, _COMMANDS)
+    command = import_module(f"{__name__}.{name}")
+    parser = _Parser(
+        prog=f"nixl-checks {name}",
+        description=f"{_COMMANDS[name].capitalize()}.",
+        allow_abbrev=False,
+        # A fixed width spares importing shutil on every run.
+        formatter_class=lambda prog: argparse.HelpFormatter(prog, width=96, max_help_position=28),
+    )
+    command.add_arguments(parser)
+    code: int = command.run(parser.parse_intermixed_args(_file_names_as_paths(rest)))
+    return code
+
+
+def _file_names_as_paths(arguments: list[str]) -> list[str]:
+    """pre-commit appends file names with no `--`, and a file may be called `--fix`."""
+    start = len(arguments)
+    if "--" in arguments and not os.path.lexists("--"):
+        start = arguments.index("--")
+        arguments = arguments[:start] + arguments[start + 1 :]
+    else:
+        while start and os.path.lexists(arguments[start - 1]):
+            start -= 1
+    names = (f"./{name}" if name.startswith("-") else name for name in arguments[start:])
+    return [*arguments[:start], *names]
+
+
+def _usage() -> str:
+    rows = "".join(f"  {name:<10}{summary}\n" for name, summary in _COMMANDS.items())
+    return (
+        "usage: nixl-checks COMMAND [options]\n\n"
+        f"Pre-merge checks for GPU-stack repositories.\n\n{rows}\n"
+        "`nixl-checks COMMAND --help` lists a command's options; `--version` prints the version.\n"
+        "Exit 0: no findings. Exit 1: findings. Exit 2: it could not do the job.\n"
+    )

@@ -1,0 +1,156 @@
+"""Reads the settings: flags win over the file, and the file over the preset."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from nixl_checks.checks import CHECK_OF_RULE, CHECKS, Check
+from nixl_checks.errors import Refusal, Unjudgeable, unknown
+from nixl_checks.files import Files
+from nixl_checks.formats.patterns import matcher
+from nixl_checks.formats.text import Source, decode
+from nixl_checks.schema import PATTERNS, STRINGS, Shape, validate
+
+SETTINGS_FILE = ".nixl-checks.toml"
+DATA_FOLDER = os.path.join(os.path.dirname(__file__), "data")
+
+Table = dict[str, Any]
+_SHAPE: dict[str, Shape] = {
+    "preset": str,
+    "select": STRINGS,
+    "extend-select": STRINGS,
+    "ignore": STRINGS,
+    "exclude": PATTERNS,
+    **{check.id: {**check.options, "exclude": PATTERNS} for check in CHECKS.values()},
+}
+_OUR_TABLE = (
+    r"""(?m)^[ \t]*\[?[ \t]*(?:["']?tool["']?[ \t]*\.[ \t]*)?["']?nixl-checks["']?[ \t]*[].=]"""
+)
+
+
+class Flags(NamedTuple):
+    select: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    config: str | None = None
+    preset: str | None = None
+
+
+class Settings(NamedTuple):
+    table: Mapping[str, Any]
+    rules: frozenset[str]
+    # The settings file as a path in the repository, if it is one.
+    path: str | None
+
+    @property
+    def checks(self) -> list[Check]:
+        return [check for check in CHECKS.values() if self.rules.intersection(check.rules)]
+
+    def options(self, check: str) -> Mapping[str, Any]:
+        options: Mapping[str, Any] = self.table.get(check, {})
+        return options
+
+    def exclusions(self, check: str) -> tuple[str, ...]:
+        return (*self.table.get("exclude", ()), *self.options(check).get("exclude", ()))
+
+
+def load(files: Files, flags: Flags) -> Settings:
+    source = _named_file(flags.config) if flags.config else find_settings_file(files)
+    table = parse(source) if source else {}
+    if preset := flags.preset or table.get("preset"):
+        table = _merged(_preset(preset), table)
+    path = source.path if source else None
+    if flags.config:
+        path = os.path.relpath(os.path.realpath(flags.config), files.snapshot.git.root)
+    return Settings(table, _selected(table, flags), path)
+
+
+def find_settings_file(files: Files) -> Source | None:
+    for path in SETTINGS_FILE, "pyproject.toml":
+        try:
+            source = files.source(path)
+        except Unjudgeable as error:
+            raise Refusal(f"{path}: {error}") from error
+        # A broken pyproject.toml without our table is a finding, not bad settings.
+        if source and (path == SETTINGS_FILE or re.search(_OUR_TABLE, source.text)):
+            return source
+    return None
+
+
+def parse(source: Source) -> Table:
+    import tomli
+
+    try:
+        table = tomli.loads(source.text)
+        if os.path.basename(source.path) == "pyproject.toml" or "tool" in table:
+            tools = table.get("tool")
+            table = tools.get("nixl-checks", {}) if isinstance(tools, dict) else {}
+        validate(table, _SHAPE, "" if isinstance(table, dict) else "tool.nixl-checks")
+        for key in "select", "extend-select", "ignore":
+            rules_named(table.get(key, ()))
+        for part in table, *(table.get(check, {}) for check in CHECKS):
+            matcher(tuple(part.get("exclude", ())))
+            matcher(tuple(part.get("require", ())))
+    except (Refusal, ValueError, RecursionError) as error:
+        raise Refusal(f"{source.path}: {error}") from error
+    return table
+
+
+def rules_named(ids: Iterable[str]) -> set[str]:
+    """The rules that check ids, rule ids and `check/rule` pairs stand for."""
+    rules: set[str] = set()
+    for name in ids:
+        check, _, rule = name.rpartition("/")
+        if name in CHECKS:
+            rules.update(CHECKS[name].rules)
+        elif rule in CHECK_OF_RULE and check in ("", CHECK_OF_RULE[rule].id):
+            rules.add(rule)
+        else:
+            raise unknown("check or rule", name, [*CHECKS, *CHECK_OF_RULE])
+    return rules
+
+
+def read_data(name: str) -> str:
+    with open(os.path.join(DATA_FOLDER, name), encoding="utf-8") as file:
+        return file.read()
+
+
+def _selected(table: Table, flags: Flags) -> frozenset[str]:
+    defaults = [check.id for check in CHECKS.values() if check.default]
+    chosen = flags.select or [*table.get("select", defaults), *table.get("extend-select", ())]
+    # A hook selects its check by flag, and the file may still turn off one rule of it.
+    ignored = rules_named(name for name in table.get("ignore", ()) if name not in flags.select)
+    ignored -= rules_named(name for name in flags.select if name not in CHECKS)
+    return frozenset(rules_named(chosen) - ignored - rules_named(flags.ignore))
+
+
+def _named_file(path: str) -> Source:
+    try:
+        with open(path, "rb") as file:
+            source = decode(path, file.read())
+    except OSError as error:
+        raise Refusal(f"cannot read the settings file {path}: {error.strerror}") from error
+    if source is None:
+        raise Refusal(f"the settings file {path} is not text")
+    return source
+
+
+def _preset(name: str) -> Table:
+    import tomli
+
+    known = [
+        file.removesuffix(".toml") for file in os.listdir(os.path.join(DATA_FOLDER, "presets"))
+    ]
+    if name not in known:
+        raise unknown("preset", name, known)
+    return tomli.loads(read_data(f"presets/{name}.toml"))
+
+
+def _merged(preset: Table, table: Table) -> Table:
+    merged = {**preset, **table}
+    for key in preset.keys() & table.keys():
+        if isinstance(preset[key], dict):
+            merged[key] = _merged(preset[key], table[key])
+        elif key == "exclude":  # later patterns win, so `!pattern` takes one back
+            merged[key] = [*preset[key], *table[key]]
+    return merged

@@ -1,0 +1,61 @@
+"""What checks yield. Records are named tuples, which are frozen and cost little at start-up."""
+
+from typing import NamedTuple
+
+
+class Place(NamedTuple):
+    path: str
+    line: int
+    column: int = 1
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}"
+
+
+class Related(NamedTuple):
+    place: Place
+    message: str
+
+
+class Edit(NamedTuple):
+    """Replace `Source.text[start:end]`. Line ends are written in the file's own style."""
+
+    start: int
+    end: int
+    text: str
+
+
+class Finding(NamedTuple):
+    rule: str
+    place: Place
+    message: str
+    remedy: str
+    # What the finding is about. With rule and path, it identifies a finding whose line moves.
+    subject: str = ""
+    related: tuple[Related, ...] = ()
+    edits: tuple[Edit, ...] = ()
+    # The runner and the fixer fill in the rest.
+    check: str = ""
+    excerpt: str = ""
+    fixed: bool = False
+
+    @property
+    def identity(self) -> tuple[str, str, str]:
+        return self.rule, self.place.path, self.subject
+
+
+class Skipped(NamedTuple):
+    path: str
+    reason: str
+    check: str = ""
+    # The check itself went wrong, which makes the exit code 2.
+    failed: bool = False
+
+
+Outcome = Finding | Skipped
+
+
+class Result(NamedTuple):
+    findings: list[Finding]
+    skipped: list[Skipped]
+    files_checked: int

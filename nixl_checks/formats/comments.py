@@ -1,0 +1,123 @@
+"""Comment styles, and the comments with which a file begins."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from nixl_checks.formats.kinds import interpreter_of, kind_of, name_of, suffix_of
+
+
+class Style(NamedTuple):
+    start: str
+    end: str = ""
+
+    def comment(self, line: str) -> str:
+        return " ".join(filter(None, (self.start, line, self.end)))
+
+
+_HASH, _SLASHES = Style("#"), Style("//")
+_STYLE_BY_KIND = {
+    **dict.fromkeys(("cmake", "dockerfile", "meson", "python", "shell", "toml", "yaml"), _HASH),
+    **dict.fromkeys(("c", "rust"), _SLASHES),
+    "markdown": Style("<!--", "-->"),
+    "wrap": _HASH,
+}
+# Keyed by suffix, or by the whole name in lower case.
+_STYLES = {
+    key: style
+    for style, keys in {
+        _HASH: "ac am bazel bzl cfg conf ini mk pl pm ps1 pxd pxi pyx r rb service spec supp tf "
+        "makefile codeowners .clang-format .clang-tidy .dockerignore .editorconfig .flake8 "
+        ".gitattributes .gitignore .gitmodules",
+        _SLASHES: "cjs cs dart fbs go gradle groovy java js jsx kt mjs php proto scala scss swift "
+        "ts tsx jenkinsfile",
+        Style("/*", "*/"): "css ld lds",
+        Style("<!--", "-->"): "htm html svg vue xml xsd xsl",
+        Style("--"): "hs lua sql",
+        Style("%"): "erl tex",
+        Style(";;"): "clj el lisp",
+        Style("!"): "f90 f95",
+        Style("REM"): "bat cmd",
+        Style(".."): "rst",
+        Style("dnl"): "m4",
+        Style("{#", "#}"): "j2 jinja jinja2",
+    }.items()
+    for key in keys.split()
+}
+_BLOCKS = {"/*": "*/", "<!--": "-->", "{{/*": "*/", "{{- /*": "*/", "{#": "#}", "<#": "#>"}
+_BLOCKS |= {"(*": "*)", "#[[": "]]", "--[[": "]]", "{-": "-}"}
+_LINE_COMMENT = re.compile(r"#|//|--|;|%|!|::|\.\.(?: |$)|@?(?i:rem)\b|dnl\b")
+_PREAMBLE = re.compile(
+    r"<\?(?:xml|php)|<!(?i:doctype)|(?i:@echo off)|@charset|---\s*$"
+    r"|#\s*(?:ifndef\b|if\s*!\s*defined|pragma\s+once|define\s+\w+(?:\s+1)?\s*(?:$|/))"
+)
+# Lines that stop working if a comment is put above them.
+_FIRST_LINES = r"""(?x)
+    (?: \#!(?!\[).*\n )?
+    (?: (?:[ \t]*(?:\#.*)?\n)?? [ \t]*\#.*?coding[:=][ \t]*[-\w.]+.*\n )?
+    (?: (?: <\?xml[^>]*>.* | <\?php[ \t]* | <!(?i:doctype)[^>[]*>[ \t]* | (?i:@echo\ off).*
+          | @charset.* | \#cloud-config.* | \#[ \t]*(?i:syntax|escape|check)[ \t]*=.* ) \n )*
+"""
+_MOST_HEADER_CHARACTERS = 30_000
+
+
+def style_of(path: str, text: str) -> Style | None:
+    name = name_of(path).lower()
+    if style := _STYLE_BY_KIND.get(kind_of(path, text)):
+        return style
+    if re.fullmatch(r"(.*[-_])?(requirements|constraints).*\.(txt|in)", path):
+        return _HASH
+    style = _STYLES.get(suffix_of(name)) or _STYLES.get(name) or _STYLES.get(name.split(".")[0])
+    if not style and (program := interpreter_of(text)):
+        return _SLASHES if program in ("node", "groovy") else _HASH
+    return style
+
+
+def header_offset(path: str, text: str) -> int | None:
+    """Where a header may go. One past the end means that the last line needs ending first."""
+    head = text[:_MOST_HEADER_CHARACTERS] + "\n"
+    front_matter = kind_of(path) == "markdown" and re.match(r"---\n(?:.*\n)*?---\n", head)
+    match = front_matter or re.match(_FIRST_LINES, head)
+    offset = match.end() if match else 0
+    # PHP comments exist only inside its tags, and markup may go on after a declaration.
+    if suffix_of(path) == "php" and "<?php" not in head[:offset]:
+        return None
+    if head.startswith("<?xml") and not re.fullmatch(r"(?:<[?!][^>]*>\s*)+", head[:offset]):
+        return None
+    return offset
+
+
+def leading_comment_lines(path: str, text: str) -> Iterator[tuple[int, str]]:
+    """The offset and text of each comment line that comes before the file's content."""
+    kind, closer, in_front_matter, in_rst = kind_of(path), "", False, False
+    for offset, line in lines_of(text):
+        rest = line.strip()
+        if not closer:
+            rest = re.sub(r"^<\?xml[^>]*>\s*", "", rest) if offset == 0 else rest
+            if kind == "markdown" and rest == "---" and (in_front_matter or offset == 0):
+                in_front_matter = not in_front_matter
+                continue
+            if opener := rest.startswith(tuple(_BLOCKS)) and next(filter(rest.startswith, _BLOCKS)):
+                closer, rest = _BLOCKS[opener], rest[len(opener) :]
+            elif not rest or _PREAMBLE.match(rest) or (in_front_matter and rest[0] != "#"):
+                continue
+            elif rest[0] == "#" and kind in ("c", "rust", "markdown") and not in_front_matter:
+                if not rest.startswith("#!"):
+                    return
+            elif _LINE_COMMENT.match(rest) or (in_rst and line[0].isspace()):
+                in_rst = in_rst or rest.startswith("..")
+            else:
+                return
+        if closer and closer in rest:
+            closer = ""
+        yield offset, line
+
+
+def lines_of(text: str) -> Iterator[tuple[int, str]]:
+    """The offset and text of each line near the start of a file."""
+    offset, end = 0, min(len(text), _MOST_HEADER_CHARACTERS)
+    while offset < end:
+        stop = text.find("\n", offset, end)
+        stop = end if stop < 0 else stop
+        yield offset, text[offset:stop]
+        offset = stop + 1

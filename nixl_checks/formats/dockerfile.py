@@ -1,0 +1,104 @@
+"""Splits a Dockerfile into instructions."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from nixl_checks.formats.text import Source
+
+KEYWORDS = frozenset(
+    [
+        "ADD",
+        "ARG",
+        "CMD",
+        "COPY",
+        "ENTRYPOINT",
+        "ENV",
+        "EXPOSE",
+        "FROM",
+        "HEALTHCHECK",
+        "LABEL",
+        "MAINTAINER",
+        "ONBUILD",
+        "RUN",
+        "SHELL",
+        "STOPSIGNAL",
+        "USER",
+        "VOLUME",
+        "WORKDIR",
+    ]
+)
+_DIRECTIVE = r"#\s*(?P<name>\w+)\s*=\s*(?P<value>\S+)"
+_HEREDOC = r"""(?x)
+    (?<!\S) \d* << (?P<dash>-?) \s* (?P<quote>["']?) (?P<name>[A-Za-z_][\w.-]*) (?P=quote)
+  | \$\(\([^)]{0,200}\)\) | "(?:[^"\\]|\\.)*" | '[^']*' | \\.
+"""
+
+
+class Heredoc(NamedTuple):
+    name: str
+    line: int  # of its first line of content
+    text: str
+    is_closed: bool
+
+
+class Instruction(NamedTuple):
+    keyword: str  # in upper case; whatever the first word is
+    line: int
+    last_line: int
+    # What follows the keyword. Each source line is kept, joined by a backslash and a newline.
+    arguments: str
+    heredocs: tuple[Heredoc, ...]
+
+    @property
+    def joined(self) -> str:
+        return self.arguments.replace("\\\n", "").strip()
+
+
+def directives(source: Source) -> dict[str, str]:
+    found = {}
+    for line in source.lines:
+        if not (match := re.match(_DIRECTIVE, line)):
+            break
+        found[match["name"].lower()] = match["value"]
+    return found
+
+
+def instructions(source: Source) -> Iterator[Instruction]:
+    escape = "`" if directives(source).get("escape") == "`" else "\\"
+    lines = enumerate(source.lines, 1)
+    for first, line in lines:
+        if _is_blank_or_comment(line):
+            continue
+        parts, last = [line.rstrip()], first
+        while parts[-1].endswith(escape):
+            parts[-1] = parts[-1][:-1]
+            for last, line in lines:  # noqa: B007
+                parts.append("" if _is_blank_or_comment(line) else line.rstrip())
+                if parts[-1]:
+                    break
+        text = "\\\n".join(parts)
+        start = re.match(r"(?:\s|\\\n)*((?:(?!\\\n)\S)*)", text)
+        assert start
+        keyword, arguments = start[1].upper(), text[start.end() :]
+        heredocs = []
+        if keyword in ("RUN", "COPY", "ADD", "ONBUILD") and "<<" in arguments:
+            for opening in re.finditer(_HEREDOC, arguments.replace("\\\n", " ")):
+                if opening["name"]:
+                    heredocs.append(_heredoc(opening, lines, last + 1))
+                    last += heredocs[-1].text.count("\n") + 1
+        if keyword:
+            yield Instruction(keyword, first, last, arguments, tuple(heredocs))
+
+
+def _heredoc(opening: re.Match[str], lines: Iterator[tuple[int, str]], first: int) -> Heredoc:
+    body: list[str] = []
+    for _, line in lines:
+        if (line.lstrip("\t") if opening["dash"] else line) == opening["name"]:
+            return Heredoc(opening["name"], first, "".join(body), is_closed=True)
+        body.append(f"{line}\n")
+    return Heredoc(opening["name"], first, "".join(body), is_closed=False)
+
+
+def _is_blank_or_comment(line: str) -> bool:
+    return line.lstrip()[:1] in ("", "#")

@@ -1,0 +1,79 @@
+"""Tells a file's language from its name, or from its shebang."""
+
+import re
+
+_BY_SUFFIX = {
+    suffix: kind
+    for kind, suffixes in {
+        "c": "c cc cpp cxx c++ h hh hpp hxx h++ cu cuh hip tpp ipp",
+        "cmake": "cmake",
+        "dockerfile": "dockerfile containerfile",
+        "json": "json",
+        "markdown": "md markdown mdx",
+        "prose": "rst txt adoc asciidoc org tex",
+        "python": "py pyi",
+        "rust": "rs",
+        "shell": "sh bash ksh zsh sbatch slurm",
+        "template": "in j2 jinja jinja2 template tmpl tpl",
+        "toml": "toml",
+        "wrap": "wrap",
+        "yaml": "yaml yml",
+    }.items()
+    for suffix in suffixes.split()
+}
+_BY_NAME = {
+    "CMakeLists.txt": "cmake",
+    "Cargo.lock": "toml",
+    "meson.build": "meson",
+    "meson.options": "meson",
+    "meson_options.txt": "meson",
+    "poetry.lock": "toml",
+    "uv.lock": "toml",
+}
+# `Dockerfile.rocm` is a Dockerfile; `Dockerfile.patch` and `test_dockerfile.go` are not.
+_DOCKERFILE = re.compile(
+    r"""(?x)
+    (?!.*\.(?:dockerignore|patch|diff|orig|rej|bak|go|js|ts|rb|java|html|png|svg|m4|erb|log|env)$)
+    (?:(?:Docker|Container)file(?:[._-].*)? | .*[_-]Dockerfile | dockerfile)$
+    """
+)
+_SHELLS = ("sh", "bash", "dash", "ash", "ksh", "zsh")
+
+
+def name_of(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def suffix_of(path: str) -> str:
+    stem, _, suffix = name_of(path).rpartition(".")
+    return suffix.lower() if stem else ""
+
+
+def kind_of(path: str, text: str = "") -> str:
+    """The file's language, or "" if unknown. With `text`, a shebang counts too."""
+    name = name_of(path)
+    kind = _BY_NAME.get(name) or _BY_SUFFIX.get(suffix_of(name), "")
+    if not kind and "file" in name and _DOCKERFILE.match(name):
+        return "dockerfile"
+    if (kind == "shell" or not (kind or suffix_of(name))) and (program := interpreter_of(text)):
+        return "shell" if program in _SHELLS else "python" if program.startswith("python") else ""
+    return kind
+
+
+def interpreter_of(text: str) -> str:
+    """The bare name of the program in the shebang, or ""."""
+    if not text.startswith("#!"):
+        return ""
+    names = (name_of(word) for word in text[2:200].partition("\n")[0].split() if "=" not in word)
+    return next((name for name in names if name != "env" and not name.startswith("-")), "")
+
+
+def install_role(path: str) -> str:
+    """How a file may take part in a Python install: as a "project", a "list" or "commands"."""
+    name, kind = name_of(path), kind_of(path)
+    if name in ("pyproject.toml", "setup.py"):
+        return "project"
+    if kind in ("shell", "dockerfile", "yaml") or not (kind or "." in name):
+        return "commands"
+    is_list = suffix_of(name) in ("txt", "in", "pip", "lock") and kind in ("prose", "template", "")
+    return "list" if is_list else ""

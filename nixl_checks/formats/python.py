@@ -1,0 +1,120 @@
+"""Parses Python source, without letting deep nesting crash the interpreter."""
+
+import ast
+import re
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from nixl_checks.errors import Unjudgeable
+from nixl_checks.finding import Place
+from nixl_checks.formats.text import Source, blanked
+from nixl_checks.limits import TOO_DEEP
+
+_STRING_OR_COMMENT = r"""(?xs)
+    \#[^\n]*
+  | \"\"\" [^"\\]* (?:(?:\\.|"(?!""))[^"\\]*)* (?:\"\"\"|\\?\Z)
+  | '''    [^'\\]* (?:(?:\\.|'(?!''))[^'\\]*)* (?:'''|\\?\Z)
+  | " [^"\\\n]* (?:\\.[^"\\\n]*)* "?
+  | ' [^'\\\n]* (?:\\.[^'\\\n]*)* '?
+"""
+# An expression deep enough to overflow the C stack needs at least this much text.
+_SAFE_LENGTH = 30_000
+
+
+def parse(source: Source) -> ast.Module:
+    """The file's tree. A file that this interpreter cannot parse is skipped."""
+    try:
+        with guarded():
+            if sys.version_info < (3, 11) and len(source.text) > _SAFE_LENGTH:
+                # Python 3.10 checks the depth when it compiles, but not when it builds the tree.
+                compile(source.text, "<checked>", "exec", dont_inherit=True)
+            return ast.parse(source.text)
+    except (SyntaxError, ValueError) as error:
+        version = "{}.{}".format(*sys.version_info)
+        raise Unjudgeable(
+            f"Python {version} cannot parse it ({error}); if its syntax is newer, run nixl-checks "
+            "on a newer Python (in pre-commit, set `language_version` on the hook)"
+        ) from error
+
+
+@contextmanager
+def guarded() -> Iterator[None]:
+    """Keep the checked code's warnings quiet, and turn the parser's limits into skips."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            yield
+        except (RecursionError, MemoryError) as error:
+            raise Unjudgeable(TOO_DEEP) from error
+        except SyntaxError as error:
+            if error.msg.startswith(("too many nested", "too many levels", "too many statically")):
+                raise Unjudgeable(TOO_DEEP) from error
+            raise
+
+
+def code_only(text: str) -> str:
+    """`text` with its comments blanked and each string cut down to its first quote."""
+    return re.sub(_STRING_OR_COMMENT, lambda m: m[0][0].replace("#", " ") + blanked(m[0][1:]), text)
+
+
+def string_spans(text: str) -> list[tuple[int, int]]:
+    """Where the triple-quoted strings are."""
+    found = re.finditer(_STRING_OR_COMMENT, text)
+    return [match.span() for match in found if match[0].startswith(('"""', "'''"))]
+
+
+def place_of(source: Source, node: ast.expr | ast.stmt) -> Place:
+    return _place(source, node.lineno, node.col_offset)
+
+
+def span_of(source: Source, node: ast.expr) -> tuple[int, int]:
+    end = _place(source, node.end_lineno or 1, node.end_col_offset or 0)
+    return source.offset(*place_of(source, node)[1:]), source.offset(*end[1:])
+
+
+def _place(source: Source, line: int, utf8_offset: int) -> Place:
+    before = source.line(line)[:utf8_offset].encode()[:utf8_offset].decode(errors="ignore")
+    return Place(source.path, min(line, len(source.lines)), len(before) + 1)
+
+
+def statements(body: list[ast.stmt], into_scopes: bool = True) -> Iterator[ast.stmt]:
+    """Every statement, in order, which is far cheaper to visit than every node."""
+    pending: list[ast.AST] = list(reversed(body))
+    while pending:
+        node = pending.pop()
+        if isinstance(node, ast.stmt):
+            yield node
+        if into_scopes or not isinstance(
+            node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+        ):
+            for field in "finalbody", "orelse", "handlers", "cases", "body":
+                pending += reversed(getattr(node, field, ()))
+
+
+def imported_names(found: Iterator[ast.stmt] | list[ast.stmt]) -> dict[str, str]:
+    """The dotted name behind each imported name."""
+    names = {}
+    for node in found:
+        if isinstance(node, ast.Import):
+            for alias in node.names:
+                first = alias.name.partition(".")[0]
+                names[alias.asname or first] = alias.name if alias.asname else first
+        elif isinstance(node, ast.ImportFrom):
+            module = "." * node.level + (f"{node.module}." if node.module else "")
+            names.update((alias.asname or alias.name, module + alias.name) for alias in node.names)
+    return names
+
+
+def dotted(node: ast.expr) -> str:
+    """`a.b.c` for a chain of attributes on a name, and "" for anything else."""
+    suffix = ""
+    while isinstance(node, ast.Attribute):
+        suffix, node = f".{node.attr}{suffix}", node.value
+    return node.id + suffix if isinstance(node, ast.Name) else ""
+
+
+def qualified(name: str, imports: dict[str, str]) -> str:
+    first, dot, rest = name.partition(".")
+    return imports.get(first, first) + dot + rest

@@ -1,0 +1,14 @@
+"""Finds the programs that this package starts."""
+
+import os
+from functools import cache
+
+
+@cache
+def find_program(name: str) -> str | None:
+    """Search PATH, except its relative entries, which would point into the checked repository."""
+    for folder in filter(os.path.isabs, os.get_exec_path()):
+        path = os.path.join(folder, name)
+        if os.access(path, os.X_OK) and os.path.isfile(path):
+            return path
+    return None

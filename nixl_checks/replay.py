@@ -1,0 +1,108 @@
+"""Replays history without checkouts, to tell when each finding came and when it went."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from nixl_checks.config import Settings
+from nixl_checks.context import Scope
+from nixl_checks.files import Files
+from nixl_checks.finding import Finding, Outcome, Skipped
+from nixl_checks.forking import Progress
+from nixl_checks.repo.attributes import ATTRIBUTES_FILE
+from nixl_checks.repo.git import Git
+from nixl_checks.repo.history import Commit
+from nixl_checks.repo.moving import MovingSnapshot, first_parent_commits
+from nixl_checks.runner import Run
+
+_DAY_SECONDS = 24 * 3600
+Identity = tuple[str, str, str]
+
+
+class Episode(NamedTuple):
+    finding: Finding  # as it first appeared
+    introduced: Commit | None  # None if it was there before the range
+    mended: Commit | None  # None if it is still there at the end
+    days: int  # within the range
+
+
+class History(NamedTuple):
+    commits: list[Commit]
+    episodes: list[Episode]
+    skipped: list[Skipped]
+
+
+def replay(git: Git, settings: Settings, span: str, prefix: str, progress: Progress) -> History:
+    commits = first_parent_commits(git, span)
+    first = commits[0]
+    # Without a parent to start from, the first commit brings all of its files.
+    snapshot = MovingSnapshot(git, first.parents[0] if first.parents else first.oid)
+    settings = settings._replace(rules=settings.rules - {"temporary-commit"})
+    state = _State(Files(snapshot), settings, prefix)
+    is_root = not first.parents and first.oid not in git.shallow_boundary
+    opened = {
+        identity: Episode(finding, first if is_root else None, None, 0)
+        for identity, finding in state.after(snapshot.paths()).items()
+    }
+    episodes = []
+
+    def ended(episode: Episode, last: Commit) -> Episode:
+        seconds = last.timestamp - (episode.introduced or first).timestamp
+        return episode._replace(days=max(0, round(seconds / _DAY_SECONDS)))
+
+    for done, (commit, diff) in enumerate(snapshot.follow(commits[not first.parents :]), 1):
+        current = state.after(diff)
+        for identity in [each for each in opened if each not in current]:
+            # A file that could not be judged has not been shown to be mended.
+            if (identity[1], opened[identity].finding.check) not in state.unjudged:
+                episodes.append(ended(opened.pop(identity), commit)._replace(mended=commit))
+        for identity, finding in current.items():
+            if identity not in opened:
+                opened[identity] = Episode(finding, commit, None, 0)
+        progress(done, len(commits))
+    episodes += [ended(episode, commits[-1]) for episode in opened.values()]
+    position = {commit: index for index, commit in enumerate([None, *commits])}
+    episodes.sort(key=lambda each: (position[each.introduced], each.finding.identity))
+    return History(commits, episodes, sorted(state.skipped))
+
+
+class _State:
+    """The outcomes at the current commit, brought up to date from what each commit changes."""
+
+    def __init__(self, files: Files, settings: Settings, prefix: str) -> None:
+        self.skipped: set[Skipped] = set()
+        self.unjudged: set[tuple[str, str]] = set()
+        self._files = files
+        self._prefix = prefix
+        self._paths: list[str] = []
+        self._run = Run(files, settings, Scope(self._paths, replaying=True))
+        self._by_file: dict[str, list[Outcome]] = {}
+        self._by_check: dict[str, list[Outcome]] = {}
+        self._by_content: dict[tuple[str, str | None], list[Outcome]] = {}
+
+    def after(self, changed: Iterable[str]) -> dict[Identity, Finding]:
+        run, snapshot, changed = self._run, self._files.snapshot, list(changed)
+        self._paths[:] = (path for path in snapshot.paths() if path.startswith(self._prefix))
+        rechecked = changed
+        if any(path.rpartition("/")[2] == ATTRIBUTES_FILE for path in changed):
+            rechecked = [*changed, *self._paths]
+            self._by_content.clear()
+        for path in rechecked:
+            key = path, snapshot.version(path)
+            if key not in self._by_content:
+                self._by_content[key] = run.sift(run.check_file(path) or ())
+            self._by_file.pop(path, None)
+            if found := self._by_content[key]:
+                self._by_file[path] = found
+        for context in run.by_repository:
+            if any(map(context.check.module.reads, changed)):
+                self._by_check[context.check.id] = run.sift(run.check_repository(context))
+        current: dict[Identity, Finding] = {}
+        self.unjudged = set()
+        for outcomes in *self._by_file.values(), *self._by_check.values():
+            for outcome in outcomes:
+                if isinstance(outcome, Skipped):
+                    self.skipped.add(outcome)
+                    self.unjudged.add((outcome.path, outcome.check))
+                elif outcome.place.path.startswith(self._prefix):
+                    current.setdefault(outcome.identity, outcome)
+        return current

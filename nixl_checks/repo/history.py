@@ -1,0 +1,177 @@
+"""Finds the commit that last changed each of many files, in one walk.
+
+The answer for a file is that of `git log -1 -- FILE`: at a merge, history follows the first parent
+in which the file is the same. Files travel down the graph in groups, and the walk ends when the
+last one is dated.
+"""
+
+import heapq
+from collections.abc import Iterable, Mapping
+from itertools import count
+from typing import NamedTuple
+
+from nixl_checks.errors import Refusal
+from nixl_checks.repo.git import RAW_DIFF, Diff, Git, Pipe, parse_diff, to_text
+
+LOG_FORMAT = ("--no-commit-header", "--encoding=UTF-8", "--format=%H%x00%P%x00%cs%x00%ct%x00%s")
+# Requests are sent ahead of the answers; this many fit in any pipe without blocking.
+_MOST_REQUESTS = 100
+# diff-tree echoes a line that names no object, which marks the end of an answer.
+_END = "end of diff\n"
+
+Group = dict[str, list[str]]  # a file's name in some commit: the names that it was asked about by
+
+
+class Commit(NamedTuple):
+    oid: str
+    parents: tuple[str, ...]
+    date: str  # the committer's, in the committer's own zone
+    timestamp: int
+    subject: str
+
+
+class Change(NamedTuple):
+    commit: Commit | None  # None for an edit that is not committed yet
+    # The clone ends at `commit`, so the change may be older.
+    at_boundary: bool = False
+
+
+def parse_commit(line: bytes) -> Commit:
+    oid, parents, date, timestamp, subject = to_text(line).rstrip("\n").split("\0", 4)
+    return Commit(oid, tuple(parents.split()), date, int(timestamp or 0), subject)
+
+
+class Differ:
+    """Compares commits with their parents through one running `git diff-tree`."""
+
+    COMMAND = ("diff-tree", "--stdin", "--no-commit-id", *RAW_DIFF)
+
+    def __init__(self, pipe: Pipe) -> None:
+        self._pipe = pipe
+
+    def diffs(self, pairs: list[tuple[str, str]]) -> list[Diff]:
+        """The change from parent to commit, for each (commit, parent)."""
+        self._pipe.send("".join(f"{commit} {parent}\n{_END}" for commit, parent in pairs))
+        return [self._answer(commit) for commit, _ in pairs]
+
+    def _answer(self, commit: str) -> Diff:
+        end, output = _END.encode(), b""
+        while line := self._pipe.answers.readline():
+            output += line
+            # A file name may look like the end mark, but it follows an odd number of NULs.
+            if (output == end or output.endswith(b"\0" + end)) and output.count(b"\0") % 2 == 0:
+                return parse_diff(output[: -len(end)])
+        raise Refusal(f"commit {commit[:9]} is incomplete in this clone; fetch it in full")
+
+
+def last_changes(
+    git: Git, starts: Mapping[str, Group], renames_are_edits: bool
+) -> dict[str, Change]:
+    """Date each group of files, from the commit that it is listed under."""
+    if not starts:
+        return {}
+    with (
+        git.pipe("rev-list", *LOG_FORMAT, *starts, "--") as log,
+        git.pipe(*Differ.COMMAND) as diff_tree,
+    ):
+        walk = _Walk(git, log, Differ(diff_tree), renames_are_edits)
+        for oid, group in starts.items():
+            walk.send(oid, group)
+        return walk.run()
+
+
+def former_name(path: str, diff: Diff, deleted: Mapping[str, str]) -> str | None:
+    """The parent's name for a file whose content `diff` leaves alone, or None if it was edited."""
+    before, after = diff[path]
+    if before.oid == after.oid:
+        return path
+    return None if before.is_file else deleted.get(after.oid)
+
+
+def deleted_in(diff: Diff) -> dict[str, str]:
+    """Object id: path, for each file that `diff` removes."""
+    return {old.oid: path for path, (old, new) in diff.items() if old.is_file and not new.is_file}
+
+
+class _Walk:
+    def __init__(self, git: Git, log: Pipe, differ: Differ, renames_are_edits: bool) -> None:
+        self._git = git
+        self._log = log
+        self._differ = differ
+        self._renames_are_edits = renames_are_edits
+        self._commits: dict[str, tuple[int, Commit]] = {}
+        self._rank = count()
+        self._waiting: dict[str, Group] = {}
+        self._queue: list[tuple[int, str]] = []
+        self._diffs: dict[tuple[str, str], Diff] = {}
+        self._batch = 1
+        self._changes: dict[str, Change] = {}
+
+    def run(self) -> dict[str, Change]:
+        while self._queue:
+            _, oid = heapq.heappop(self._queue)
+            self._visit(self._ranked(oid)[1], self._waiting.pop(oid))
+        return self._changes
+
+    def send(self, oid: str, group: Group) -> None:
+        if not group:
+            return
+        if (waiting := self._waiting.get(oid)) is None:
+            heapq.heappush(self._queue, (self._ranked(oid)[0], oid))
+        else:
+            smaller, group = sorted((waiting, group), key=len)
+            for name, asked in smaller.items():
+                group.setdefault(name, []).extend(asked)
+        self._waiting[oid] = group
+
+    def _visit(self, commit: Commit, group: Group) -> None:
+        diffs = []
+        for parent in commit.parents:
+            if group:
+                diff = self._diff(commit, parent)
+                changed = {name: group.pop(name) for name in diff if name in group}
+                self.send(parent, group)
+                group = changed
+                diffs.append((parent, diff))
+        if not self._renames_are_edits:
+            for parent, diff in diffs:
+                self._follow_renames(parent, diff, group)
+        if group:
+            change = Change(commit, not commit.parents and self._is_cut_off(commit.oid))
+            self._changes.update((path, change) for asked in group.values() for path in asked)
+
+    def _follow_renames(self, parent: str, diff: Diff, group: Group) -> None:
+        deleted = deleted_in(diff) if group else {}
+        for name in list(group):
+            if former := former_name(name, diff, deleted):
+                self.send(parent, {former: group.pop(name)})
+
+    def _is_cut_off(self, oid: str) -> bool:
+        # Git lists a true root as shallow too, when the clone's depth just reaches it.
+        return oid in self._git.shallow_boundary and (
+            b"\nparent " in self._git.read_object(oid).partition(b"\n\n")[0]
+        )
+
+    def _diff(self, commit: Commit, parent: str) -> Diff:
+        if (commit.oid, parent) not in self._diffs:
+            pairs = [(commit.oid, parent), *self._linear_run(parent)]
+            self._diffs.update(zip(pairs, self._differ.diffs(pairs), strict=True))
+            self._batch = min(self._batch * 2, _MOST_REQUESTS)
+        return self._diffs.pop((commit.oid, parent))
+
+    def _linear_run(self, oid: str) -> Iterable[tuple[str, str]]:
+        """The comparisons that will probably be wanted next."""
+        for _ in range(self._batch - 1):
+            parents = self._ranked(oid)[1].parents
+            if len(parents) != 1 or (oid, parents[0]) in self._diffs:
+                return
+            yield oid, parents[0]
+            oid = parents[0]
+
+    def _ranked(self, oid: str) -> tuple[int, Commit]:
+        while oid not in self._commits:
+            if not (line := self._log.answers.readline()):
+                raise Refusal(f"the history of commit {oid[:9]} is missing from this clone")
+            commit = parse_commit(line)
+            self._commits[commit.oid] = next(self._rank), commit
+        return self._commits[oid]

@@ -1,0 +1,69 @@
+"""A snapshot that moves along first-parent history, learning only what each commit changed."""
+
+from collections.abc import Collection, Iterator
+
+from nixl_checks.errors import Refusal
+from nixl_checks.repo.git import Diff, Git
+from nixl_checks.repo.history import LOG_FORMAT, Change, Commit, Differ, deleted_in, parse_commit
+from nixl_checks.repo.snapshot import CommitSnapshot
+
+
+def first_parent_commits(git: Git, span: str) -> list[Commit]:
+    """The commits of `OLD..NEW`, or all up to a single revision, oldest first."""
+    if "..." in span:
+        raise Refusal(f"the range '{span}' has three dots; write OLD..NEW, or one revision")
+    old, dots, new = span.rpartition("..")
+    limits = [git.commit(new or "HEAD"), *([f"^{git.commit(old or 'HEAD')}"] if dots else [])]
+    output = git.run("rev-list", "--first-parent", "--reverse", *LOG_FORMAT, *limits, "--")
+    if not output:
+        raise Refusal(f"the range '{span}' holds no commits")
+    return [parse_commit(line) for line in output.split(b"\n")[:-1]]
+
+
+class MovingSnapshot(CommitSnapshot):
+    def __init__(self, git: Git, oid: str) -> None:
+        super().__init__(git, oid)
+        self.paths()
+        self._dated: dict[str, Change] = {}
+        self._searches: dict[tuple[str, ...], set[str]] = {}
+
+    def follow(self, commits: list[Commit]) -> Iterator[tuple[Commit, Diff]]:
+        """Become each commit in turn. Each must be a child of the one before."""
+        with self.git.pipe(*Differ.COMMAND) as pipe:
+            differ = Differ(pipe)
+            for commit in commits:
+                [diff] = differ.diffs([(commit.oid, self.oid)])
+                self._advance(commit, diff)
+                yield commit, diff
+
+    def version(self, path: str) -> str | None:
+        return entry.oid if (entry := self._entries.get(path)) else "absent"
+
+    def search(self, words: Collection[str]) -> list[str]:
+        key = tuple(words)
+        if key not in self._searches:
+            self._searches[key] = set(super().search(words))
+        return sorted(self._searches[key])
+
+    def last_changes(self, paths: Collection[str], renames_are_edits: bool) -> dict[str, Change]:
+        # A date holds until the file differs from its first parent, as git follows that one first.
+        undated = [path for path in paths if path not in self._dated]
+        self._dated.update(super().last_changes(undated, renames_are_edits))
+        return {path: self._dated[path] for path in paths}
+
+    def _advance(self, commit: Commit, diff: Diff) -> None:
+        self.oid = commit.oid
+        moved = deleted_in(diff)
+        for path, (before, after) in diff.items():
+            self._dated.pop(path, None)
+            if after.is_file:
+                self._entries[path] = after
+                plain_edit = after.oid != before.oid and after.oid not in moved
+                if plain_edit and len(commit.parents) == 1:
+                    self._dated[path] = Change(commit)
+            else:
+                self._entries.pop(path, None)
+            for words, found in self._searches.items():
+                found.discard(path)
+                if self._may_hold(path, words):
+                    found.add(path)

@@ -1,0 +1,176 @@
+"""The snapshots that are not committed yet: the index and the working tree."""
+
+import os
+import stat
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
+
+from nixl_checks.errors import Refusal, Unjudgeable
+from nixl_checks.limits import MAX_FILE_BYTES
+from nixl_checks.repo.git import RAW_DIFF, Entry, Git, fields, parse_diff, to_bytes
+from nixl_checks.repo.history import Group
+from nixl_checks.repo.snapshot import CommitSnapshot, Snapshot
+
+_UNMERGED = "unmerged"
+
+
+class Index(Snapshot):
+    def __init__(self, git: Git, description: str = "the index") -> None:
+        if not git.has_work_tree:
+            raise Refusal("this repository has no working tree; name a commit with --rev")
+        super().__init__(git, description)
+        self._sparse: set[str] = set()
+
+    @cached_property
+    def head(self) -> str | None:
+        return self.git.find_commit("HEAD")
+
+    def staged(self) -> list[str]:
+        return self.changed_since(self.head or self.git.empty_tree)
+
+    def merge_parents(self) -> list[str]:
+        if len(parents := self._next_parents) > 1:
+            return parents
+        return CommitSnapshot(self.git, parents[0]).merge_parents() if parents else []
+
+    @cached_property
+    def _next_parents(self) -> list[str]:
+        """The parents of the commit that is being made."""
+        # At the pre-merge-commit stage there is no MERGE_HEAD yet, only these variables.
+        announced = sorted(name[8:] for name in os.environ if name.startswith("GITHEAD_"))
+        merged = self.git.own_file("MERGE_HEAD").split() or announced
+        return list(filter(None, [self.head, *map(self.git.find_commit, merged)]))
+
+    def _list(self, paths: Sequence[str]) -> dict[str, Entry]:
+        entries = {}
+        for record in fields(self.git.run("ls-files", "-z", "--stage", "-t", "--", *paths)):
+            details, _, path = record.partition("\t")
+            status, mode, oid, stage = details.split(" ")
+            entries[path] = Entry(mode, oid if stage == "0" else _UNMERGED)
+            if status == "S":
+                self._sparse.add(path)
+        return entries
+
+    def _read(self, path: str) -> bytes | None:
+        if (entry := self.entry(path)) and entry.oid == _UNMERGED:
+            raise Unjudgeable("it has an unresolved conflict; resolve it and run `git add`")
+        return super()._read(path)
+
+    def _changed(self, base: str) -> Iterable[str]:
+        diff = parse_diff(self.git.run("diff-index", "--cached", *RAW_DIFF, base, "--"))
+        self._entries.update((path, new) for path, (_, new) in diff.items() if new.is_file)
+        return diff
+
+    def _grep_arguments(self) -> list[str]:
+        return ["--cached"]
+
+    def _current(self, paths: list[str]) -> dict[str, Entry]:
+        """The entries that `paths` would have if they were committed now."""
+        self.look_up(paths)
+        return {path: entry for path in paths if (entry := self.entry(path))}
+
+    def _origins(self, paths: list[str], renames_are_edits: bool) -> dict[str, Group]:
+        current = self._current(paths)
+        parents = [CommitSnapshot(self.git, oid) for oid in self._next_parents]
+        origins: dict[str, Group] = {parent.oid: {} for parent in parents}
+        for parent in parents:
+            parent.look_up(current)
+            for path in [path for path in current if parent.entry(path) == current[path]]:
+                origins[parent.oid][path] = [path]
+                del current[path]
+        for parent in () if renames_are_edits else parents:
+            for path, former in self._only_moved(current, parent).items():
+                origins[parent.oid].setdefault(former, []).append(path)
+                del current[path]
+        return {oid: group for oid, group in origins.items() if group}
+
+    def _only_moved(self, current: dict[str, Entry], parent: Snapshot) -> dict[str, str]:
+        """The parent's name for each file that differs from it in name or mode alone."""
+        moved, added = {}, {}
+        for path, entry in current.items():
+            if (before := parent.entry(path)) is None:
+                added[path] = entry.oid
+            elif before.oid == entry.oid:
+                moved[path] = path
+        if added:
+            options = ("--cached", "--diff-filter=D", *RAW_DIFF)
+            diff = parse_diff(self.git.run("diff-index", *options, str(parent.head), "--"))
+            deleted = {old.oid: path for path, (old, _) in diff.items()}
+            moved.update((path, deleted[oid]) for path, oid in added.items() if oid in deleted)
+        return moved
+
+
+class WorkingTree(Index):
+    def __init__(self, git: Git) -> None:
+        super().__init__(git, "the working tree")
+        self._root = os.fsencode(git.root)
+        self._plain_folders: dict[bytes, bool] = {}
+
+    def location(self, path: str) -> bytes | None:
+        """Where a regular file is on disk; None if it is absent, or a symlink is on the way."""
+        location = os.path.join(self._root, to_bytes(path))
+        folder = os.path.dirname(location)
+        if folder not in self._plain_folders:
+            self._plain_folders[folder] = os.path.realpath(folder) == folder
+        try:
+            regular = self._plain_folders[folder] and stat.S_ISREG(os.lstat(location).st_mode)
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        return location if regular else None
+
+    def is_present(self, path: str) -> bool:
+        return path not in self._sparse or os.path.lexists(self._root + b"/" + to_bytes(path))
+
+    def search(self, words: Collection[str]) -> list[str]:
+        # What a sparse checkout leaves out is still evidence, so that the verdict is CI's.
+        found = super().search(words)
+        return sorted({*found, *Index(self.git).search(words)}) if self._may_be_sparse else found
+
+    def _read(self, path: str) -> bytes | None:
+        try:
+            if location := self.location(path):
+                with open(location, "rb") as file:
+                    large = os.fstat(file.fileno()).st_size > MAX_FILE_BYTES
+                    return file.read(MAX_FILE_BYTES + 1 if large else -1)
+        except OSError as error:
+            raise Unjudgeable(f"it cannot be read: {error.strerror}") from error
+        left_out = self._may_be_sparse and self.entry(path) and path in self._sparse
+        return super()._read(path) if left_out else None
+
+    @cached_property
+    def _may_be_sparse(self) -> bool:
+        return os.path.exists(os.path.join(self.git.git_dir, "info", "sparse-checkout"))
+
+    def _untracked(self, path: str) -> list[str]:
+        if not os.path.lexists(self._root + b"/" + to_bytes(path)):
+            return super()._untracked(path)
+        return [path] if self.location(path) else []
+
+    def _modified(self) -> list[str]:
+        return fields(self.git.run("ls-files", "-z", "--modified"))
+
+    def _changed(self, base: str) -> Iterable[str]:
+        return [*super()._changed(base), *self._modified()]
+
+    def _grep_arguments(self) -> list[str]:
+        return []
+
+    def _current(self, paths: list[str]) -> dict[str, Entry]:
+        current = super()._current(paths)
+        modified = set(self._modified())
+        stale = [p for p in paths if (p in modified or p not in current) and self.location(p)]
+        if stale:
+            names = b"".join(_quoted(path) + b"\n" for path in stale)
+            oids = self.git.words("hash-object", "--stdin-paths", stdin=names)
+            for path, oid in zip(stale, oids, strict=True):
+                current[path] = Entry(self._mode(path), oid)
+        return current
+
+    def _mode(self, path: str) -> str:
+        executable = os.stat(self._root + b"/" + to_bytes(path)).st_mode & stat.S_IXUSR
+        return "100755" if executable else "100644"
+
+
+def _quoted(path: str) -> bytes:
+    """A path in the C quoting that git reads, which keeps a newline in the name."""
+    return b'"' + b"".join(b"\\%03o" % byte for byte in to_bytes(path)) + b'"'

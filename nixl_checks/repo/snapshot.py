@@ -1,0 +1,190 @@
+"""The one interface through which checks see files, and its form for a commit."""
+
+import copy
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+from nixl_checks.errors import Refusal, Unjudgeable
+from nixl_checks.repo.git import Entry, Git, fields, to_bytes
+from nixl_checks.repo.history import Change, Group, last_changes
+
+# Up to this many paths are looked up by name, which spares listing a large repository.
+_FEW_PATHS = 200
+
+
+class Snapshot(ABC):
+    """The files of a working tree, the index or a commit. Paths start at the repository root."""
+
+    def __init__(self, git: Git, description: str) -> None:
+        self.git = git
+        self.description = description
+        self._entries: dict[str, Entry] = {}
+        self._asked: set[str] = set()
+        self._listed_all = False
+        self._edited: Mapping[str, bytes] = {}
+
+    @property
+    @abstractmethod
+    def head(self) -> str | None:
+        """The commit that is read, or on which the next one will stand."""
+
+    @abstractmethod
+    def merge_parents(self) -> list[str]:
+        """The parents of the merge that is being made or checked, or nothing."""
+
+    @abstractmethod
+    def _list(self, paths: Sequence[str]) -> dict[str, Entry]:
+        """The entries at or under `paths`; all of them if there are no paths."""
+
+    @abstractmethod
+    def _changed(self, base: str) -> Iterable[str]: ...
+
+    @abstractmethod
+    def _grep_arguments(self) -> list[str]: ...
+
+    @abstractmethod
+    def _origins(self, paths: list[str], renames_are_edits: bool) -> dict[str, Group]:
+        """The commits from which to date `paths`. One that is left out has uncommitted edits."""
+
+    def paths(self) -> list[str]:
+        """Every tracked regular file, in order."""
+        if not self._listed_all:
+            self._entries = self._list(())
+            self._listed_all = True
+        return [path for path, entry in self._entries.items() if entry.is_file]
+
+    def look_up(self, paths: Iterable[str]) -> None:
+        """Learn about `paths` in one git call, ahead of reading them one by one."""
+        if self._listed_all:
+            return
+        wanted = [p for p in paths if p not in self._entries and p not in self._asked]
+        if len(wanted) > _FEW_PATHS:
+            self.paths()
+        elif wanted:
+            self._entries.update(self._list(wanted))
+            self._asked.update(wanted)
+
+    def entry(self, path: str) -> Entry | None:
+        self.look_up([path])
+        return self._entries.get(path)
+
+    def has_file(self, path: str) -> bool:
+        return (entry := self.entry(path)) is not None and entry.is_file
+
+    def is_present(self, path: str) -> bool:
+        """False for a tracked file that a sparse checkout leaves out."""
+        return True
+
+    def named(self, paths: Sequence[str]) -> list[str]:
+        """The regular files among or under `paths`. Refuses a path that names nothing."""
+        if "." in paths:
+            everything = self.paths()
+            return sorted({*everything, *self.named([path for path in paths if path != "."])})
+        self.look_up(paths)
+        files: set[str] = set()
+        for path in paths:
+            if path in self._entries:
+                found = [path]
+            else:
+                found = [other for other in self._entries if other.startswith(path + "/")]
+                files.update(() if found else self._untracked(path))
+            files.update(other for other in found if self._entries[other].is_file)
+        return sorted(files)
+
+    def changed_since(self, base: str) -> list[str]:
+        changed = sorted(set(self._changed(base)))
+        self.look_up(changed)
+        return [path for path in changed if self.has_file(path)]
+
+    def base_with(self, revision: str) -> str:
+        """The merge base of this snapshot and `revision`."""
+        other = self.git.commit(revision)
+        if self.head and (base := self.git.merge_base(other, self.head)):
+            return base
+        advice = (
+            "this clone is shallow; fetch more with `git fetch --unshallow` "
+            "(or `fetch-depth: 0` on GitHub, `GIT_DEPTH: 0` on GitLab)"
+            if self.git.shallow_boundary
+            else "they share no history"
+        )
+        raise Refusal(f"no merge base between '{revision}' and {self.description}: {advice}")
+
+    def read(self, path: str) -> bytes | None:
+        """A regular file's bytes, cut just past the size limit; None if there is no such file."""
+        return self._edited[path] if path in self._edited else self._read(path)
+
+    def version(self, path: str) -> str | None:
+        """A key that changes with the file's content, for snapshots that move through history."""
+        return None
+
+    def search(self, words: Collection[str]) -> list[str]:
+        """The tracked files that may hold one of the ASCII `words`, in any letter case."""
+        # The NULs find the words in UTF-16 and UTF-32 too.
+        pattern = "|".join(r"\x00{0,3}".join(rf"\x{ord(c):02x}" for c in word) for word in words)
+        options = ("-l", "-z", "-a", "-i", "-P", "--no-color", "--no-recurse-submodules")
+        arguments = self._grep_arguments()
+        done = self.git.attempt("grep", *options, "-e", pattern, *arguments, "--")
+        if done.returncode > 1 or done.stderr:
+            # Git lacks PCRE, or cannot read some file, which the caller must get to see.
+            return [path for path in self.paths() if self._may_hold(path, words)]
+        prefix = f"{self.head}:" if self.head in arguments else ""
+        found = {path.removeprefix(prefix) for path in fields(done.stdout)}
+        self.look_up(found)
+        return sorted({*found, *self._edited})
+
+    def last_changes(self, paths: Collection[str], renames_are_edits: bool) -> dict[str, Change]:
+        unedited = [path for path in paths if path not in self._edited]
+        origins = self._origins(unedited, renames_are_edits) if unedited else {}
+        changes = last_changes(self.git, origins, renames_are_edits)
+        return {path: changes.get(path, Change(None)) for path in paths}
+
+    def edited(self, contents: Mapping[str, bytes]) -> "Snapshot":
+        """This snapshot as it would be with `contents` written."""
+        edited = copy.copy(self)
+        edited._edited = {**self._edited, **contents}
+        return edited
+
+    def _read(self, path: str) -> bytes | None:
+        entry = self.entry(path)
+        return self.git.read_object(entry.oid) if entry and entry.is_file else None
+
+    def _untracked(self, path: str) -> list[str]:
+        raise Refusal(f"no such path in {self.description}: {path}")
+
+    def _may_hold(self, path: str, words: Collection[str]) -> bool:
+        try:
+            data = (self.read(path) or b"").replace(b"\0", b"").lower()
+        except Unjudgeable:
+            return True
+        return any(to_bytes(word.lower()) in data for word in words)
+
+
+class CommitSnapshot(Snapshot):
+    def __init__(self, git: Git, oid: str) -> None:
+        super().__init__(git, f"commit {oid[:9]}")
+        self.oid = oid
+
+    @property
+    def head(self) -> str:
+        return self.oid
+
+    def merge_parents(self) -> list[str]:
+        parents = self.git.parents(self.oid)
+        return parents if len(parents) > 1 else []
+
+    def _list(self, paths: Sequence[str]) -> dict[str, Entry]:
+        entries = {}
+        for record in fields(self.git.run("ls-tree", "-rz", "--full-tree", self.oid, "--", *paths)):
+            details, _, path = record.partition("\t")
+            mode, _, oid = details.split(" ")
+            entries[path] = Entry(mode, oid)
+        return entries
+
+    def _changed(self, base: str) -> Iterable[str]:
+        return self.git.diff(base, self.oid)
+
+    def _grep_arguments(self) -> list[str]:
+        return [self.oid]
+
+    def _origins(self, paths: list[str], renames_are_edits: bool) -> dict[str, Group]:
+        return {self.oid: {path: [path] for path in paths}}

@@ -1,0 +1,39 @@
+"""Turns results into text. Each output format is a module with `render(result, files, colour)`."""
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from nixl_checks.finding import Result
+from nixl_checks.report.terminal import complain, counted, emit, wants_colour
+
+if TYPE_CHECKING:
+    from nixl_checks.files import Files
+
+FORMATS = ("text", "json", "github", "gitlab", "sarif")
+
+
+def render(form: str, result: Result, files: "Files", colour: bool) -> str:
+    text: str = import_module(f"{__name__}.{form}").render(result, files, colour)
+    return text
+
+
+def deliver(report: Callable[[bool], str], output: str | None, aside: bool = False) -> None:
+    """Print `report(colour)`, or write it to the file `output`."""
+    if output is None or output == "-":
+        emit(report(wants_colour(aside)), aside)
+    else:
+        from nixl_checks.writing import write_report
+
+        write_report(output, report(False).encode(errors="backslashreplace"))
+
+
+def exit_code(result: Result, strict: bool) -> int:
+    """The code for a result. When it is 2, this also says why."""
+    failed = [each for each in result.skipped if each.failed]
+    if problems := failed or (result.skipped if strict else []):
+        path, reason, check, _ = problems[0]
+        more = f" (and {counted(len(problems) - 1, 'other')})" if problems[1:] else ""
+        complain(f"{check}{'' if failed else ', under --strict, skipped'}: {path}: {reason}{more}")
+        return 2
+    return int(bool(result.findings))

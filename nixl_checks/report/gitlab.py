@@ -1,0 +1,25 @@
+"""GitLab's Code Quality report."""
+
+from nixl_checks.files import Files
+from nixl_checks.finding import Result
+from nixl_checks.report.fingerprints import fingerprinted
+from nixl_checks.report.json import dumped
+from nixl_checks.report.terminal import emit
+from nixl_checks.report.text import skipped_lines
+
+
+def render(result: Result, files: Files, colour: bool) -> str:
+    # The format has no place for what was skipped, so the job's log gets it.
+    emit("".join(f"{line}\n" for line in skipped_lines(result.skipped)), aside=True)
+    return dumped(
+        [
+            {
+                "description": f"{finding.message}. Fix: {' '.join(finding.remedy.split())}",
+                "check_name": f"{finding.check}/{finding.rule}",
+                "fingerprint": fingerprint,
+                "severity": "major",
+                "location": {"path": finding.place.path, "lines": {"begin": finding.place.line}},
+            }
+            for finding, fingerprint in fingerprinted(result.findings)
+        ]
+    )

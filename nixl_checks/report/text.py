@@ -1,0 +1,54 @@
+"""The report for people."""
+
+from collections.abc import Iterator, Sequence
+
+from nixl_checks.files import Files
+from nixl_checks.finding import Finding, Result, Skipped
+from nixl_checks.report.terminal import counted, painted, printable
+
+_MOST_RELATED = 8
+_MOST_NAMED = 3
+
+
+def render(result: Result, files: Files, colour: bool) -> str:
+    lines = [line for finding in result.findings for line in (*finding_lines(finding, colour), "")]
+    lines += [painted(line, "yellow", colour) for line in skipped_lines(result.skipped)]
+    return "\n".join([*lines, totals(result)]) + "\n"
+
+
+def finding_lines(finding: Finding, colour: bool) -> Iterator[str]:
+    path, line, column = finding.place
+    where = painted(f"{printable(path)}:{line}:{column}:", "bold", colour)
+    rule = painted(f"{finding.check}/{finding.rule}", "red", colour)
+    yield f"{where} {rule} {printable(finding.message)}"
+    if finding.excerpt:
+        yield painted(f"  | {printable(finding.excerpt)}", "dim", colour)
+    for place, message in finding.related[:_MOST_RELATED]:
+        yield printable(f"  see {place}: {message}")
+    if more := finding.related[_MOST_RELATED:]:
+        yield f"  and {counted(len(more), 'more place')}"
+    label = "fixed:" if finding.fixed else "fix (--fix does it):" if finding.edits else "fix:"
+    first, *rest = map(printable, finding.remedy.split("\n"))
+    yield f"  {painted(label, 'green', colour)} {first}"
+    yield from (f"      {line}" for line in rest)
+
+
+def skipped_lines(skipped: Sequence[Skipped]) -> Iterator[str]:
+    """One line for each reason, however many files it applies to."""
+    groups: dict[tuple[str, str], list[str]] = {}
+    for each in skipped:
+        groups.setdefault((each.check, each.reason), []).append(each.path)
+    for (check, reason), paths in groups.items():
+        more = f" and {len(paths) - _MOST_NAMED:,} more" if paths[_MOST_NAMED:] else ""
+        yield printable(f"skipped by {check}: {', '.join(paths[:_MOST_NAMED])}{more}: {reason}")
+
+
+def totals(result: Result) -> str:
+    fixed = sum(finding.fixed for finding in result.findings)
+    fixable = sum(bool(finding.edits) for finding in result.findings) - fixed
+    found = counted(len(result.findings), "finding") if result.findings else "No findings"
+    parts = [f"{found} in {counted(result.files_checked, 'file')} checked"]
+    parts += [f"{fixed:,} fixed (review and stage the changes)"] * bool(fixed)
+    parts += [f"{fixable:,} fixable with --fix"] * bool(fixable)
+    parts += [f"{len(result.skipped):,} skipped"] * bool(result.skipped)
+    return "; ".join(parts) + "."

@@ -1,0 +1,58 @@
+"""Describes the shape of settings, and refuses values that do not fit."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple, Union
+
+from nixl_checks.errors import Refusal, unknown
+
+
+class ListOf(NamedTuple):
+    what: str
+
+
+class TableOf(NamedTuple):
+    """A table whose keys the user chooses."""
+
+    values: "Shape"
+
+
+# A plain tuple lists the allowed strings; a mapping lists the allowed keys.
+Shape = Union[type, ListOf, TableOf, tuple[str, ...], Mapping[str, "Shape"]]  # noqa: UP007
+
+STRINGS = ListOf("strings")
+PATTERNS = ListOf("path patterns")
+REGEXES = ListOf("regular expressions")
+_TYPE_NAMES = {str: "a string", bool: "true or false", int: "a whole number above zero"}
+
+
+def validate(value: object, shape: Shape, key: str) -> None:
+    if isinstance(shape, type):
+        if type(value) is not shape or (type(value) is int and value < 1):
+            raise Refusal(f"'{key}' must be {_TYPE_NAMES[shape]}, not {value!r}")
+    elif isinstance(shape, ListOf):
+        if not isinstance(value, list) or not all(isinstance(v, str) and v for v in value):
+            raise Refusal(f"'{key}' must be a list of {shape.what}, not {value!r}")
+        for item in value if shape is REGEXES else ():
+            _validate_regex(item, key)
+    elif isinstance(shape, TableOf | Mapping):
+        if not isinstance(value, dict):
+            raise Refusal(f"'{key}' must be a table, not {value!r}")
+        prefix = f"{key}." if key else ""
+        for name, item in value.items():
+            if isinstance(shape, Mapping) and name not in shape:
+                raise unknown("setting", prefix + name, (prefix + known for known in shape))
+            validate(
+                item, shape.values if isinstance(shape, TableOf) else shape[name], prefix + name
+            )
+    elif value not in shape:
+        raise unknown(f"value of '{key}',", str(value), shape)
+
+
+def _validate_regex(pattern: str, key: str) -> None:
+    try:
+        groups = re.compile(pattern).groupindex
+    except (re.error, OverflowError, RecursionError) as error:
+        raise Refusal(f"'{key}': invalid pattern '{pattern}': {error}") from error
+    if "version" not in groups:
+        raise Refusal(f"'{key}': the pattern '{pattern}' needs a (?P<version>...) group")

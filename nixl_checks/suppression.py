@@ -1,0 +1,81 @@
+"""Reads the comments that silence findings."""
+
+import re
+from typing import NamedTuple
+
+from nixl_checks.finding import Place
+from nixl_checks.formats.kinds import kind_of
+from nixl_checks.formats.text import Source
+
+KEYWORD = "nixl-checks:"
+_DIRECTIVE = r"nixl-checks:[ \t]*ignore\[(?P<ids>[^]\n]{0,500})\]"
+_STRING = r""" "(?:[^"\\]|\\.)*" | (?<!\w)'(?:[^'\\]|\\.)*' | `[^`]*` """
+_COMMENT_START = r"\#|//|/\*|<!--|(?<!\S)(?:--|;+|%+|\.\.|::|(?i:rem)|dnl)(?=\s|$)|^\s*\*"
+_LOOK_BACK = 2000
+_MOST_CONTINUATION_LINES = 500
+
+
+class Suppression(NamedTuple):
+    place: Place
+    ids: tuple[str, ...]
+    last_line: int
+
+    def silences(self, line: int, check: str, rule: str) -> bool:
+        named = check in self.ids or rule in self.ids or f"{check}/{rule}" in self.ids
+        return named and self.place.line <= line <= self.last_line
+
+
+def how_to_suppress(name: str) -> str:
+    return f"{KEYWORD} ignore[{name}] REASON"
+
+
+def read_suppressions(source: Source) -> list[Suppression]:
+    if KEYWORD not in source.text:
+        return []
+    suppressions: list[Suppression] = []
+    # From the bottom up, so that a comment above another one reaches as far as that one does.
+    reach: dict[int, int] = {}
+    for match in reversed(list(re.finditer(_DIRECTIVE, source.text))):
+        place = source.place(match.start())
+        before = source.text[match.start() - min(place.column - 1, _LOOK_BACK) : match.start()]
+        comment = _comment_start(before, source.text[match.start() : match.end() + _LOOK_BACK])
+        if comment is None:
+            continue
+        last = place.line
+        if not before[:comment].strip():
+            last = reach[place.line] = reach.get(last + 1) or _statement_end(source, last + 1)
+        ids = tuple(name.strip() for name in match["ids"].split(",") if name.strip())
+        suppressions.append(Suppression(place, ids, last))
+    return suppressions[::-1]
+
+
+def _comment_start(before: str, rest: str) -> int | None:
+    """Where a comment starts in `before`, outside any string on the line."""
+    line = before + rest.partition("\n")[0]
+    for token in re.finditer(f"(?x){_STRING}|(?P<comment>{_COMMENT_START})", line):
+        if token.start() >= len(before):
+            break
+        if token["comment"]:
+            return token.start()
+    return None
+
+
+def _statement_end(source: Source, first: int) -> int:
+    """The last continuation line of the statement, or Markdown code block, on line `first`."""
+    kind = kind_of(source.path, source.text)
+    fence = re.match(r"\s*(```|~~~)", source.line(first)) if kind == "markdown" else None
+    depth = 0
+    for number in range(first, min(len(source.lines), first + _MOST_CONTINUATION_LINES) + 1):
+        line = source.line(number).strip()[-_LOOK_BACK:]
+        if fence:
+            continues = number == first or not line.startswith(fence[1])
+        elif kind == "dockerfile" and number > first and line[:1] in ("", "#"):
+            continues = True
+        else:
+            if kind in ("python", "meson", "cmake", "toml"):
+                code = re.sub(f"(?x){_STRING}|\\#.*", "", line)
+                depth += sum(map(code.count, "([{")) - sum(map(code.count, ")]}"))
+            continues = depth > 0 or line.endswith("\\")
+        if not continues:
+            return number
+    return first
