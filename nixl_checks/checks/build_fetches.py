@@ -14,7 +14,8 @@ from nixl_checks.formats.shell import UNKNOWN, Word
 from nixl_checks.formats.text import Source
 
 _WORTH_PARSING = r"latest|\bclone\b|/dev/null"
-_LATEST_RELEASE = r"(?:github\.com|\0|^/?repos)/\S*releases/latest\b"
+# On any host: GitHub Enterprise and mirrors of GitHub use the same path.
+_LATEST_RELEASE = r"/releases/latest(?![\w.-])"
 _DOWNLOADERS = ("curl", "wget", "gh", "aria2c", "pip", "pip3", "uv", "rpm", "dnf", "yum")
 _INSTALLERS = (
     "apt",

@@ -67,6 +67,8 @@ def unresolved(text: str, written: str, place: Place) -> Problem:
     name = re.match(r"[\w.-]+(?=\s*[][<>=!~;@])", text)
     # A path such as `$DIST/pkg.whl` is no cap, whatever the variable holds.
     hides = canonicalize_name(name[0]) if name else "" if "/" in text else "*"
+    if re.fullmatch(r"[\w.-]+\[[^]]*\]", text):  # only an extra is unknown, and there is no cap
+        hides = ""
     return Problem(place, f"the variable in `{written[:80]}` has no known value", False, hides)
 
 

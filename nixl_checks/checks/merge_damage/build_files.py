@@ -75,10 +75,11 @@ def judge_dockerfile(source: Source) -> Damage | None:
         return None
     for instruction in found:
         if instruction.keyword not in KEYWORDS:
+            word = source.line(instruction.line).split()[0][:60]
             return Damage(
                 instruction.line,
                 1,
-                f"`{source.line(instruction.line).split()[0][:60]}` is not a Dockerfile instruction",
+                f"`{word}` is not a Dockerfile instruction",
                 "correct the instruction, or restore the line continuation above it",
             )
         for heredoc in instruction.heredocs:

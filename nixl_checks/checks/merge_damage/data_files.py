@@ -72,7 +72,7 @@ def _json_error(text: str) -> Damage | None:
     try:
         json.loads(text, parse_int=str)
     except json.JSONDecodeError as error:
-        return Damage(error.lineno, error.colno, f"not valid JSON: {error.msg}")
+        return Damage(error.lineno, error.colno, f"not valid JSON: {error.msg.removesuffix(' at')}")
     return None
 
 
@@ -81,8 +81,10 @@ def _yaml_error(source: Source, fast: bool) -> Damage | None:
 
     from nixl_checks.formats.yaml_tree import events
 
+    # yaml-cpp and OpenCV take a version line with no `---` after it, and their users write that.
+    text = re.sub(r"(?m)^%YAML\b.*", "", source.text) if "%YAML" in source.text else source.text
     try:
-        for _ in events(source.text, fast):
+        for _ in events(text, fast):
             pass
     except yaml.MarkedYAMLError as error:
         mark, opened = error.problem_mark, error.context_mark

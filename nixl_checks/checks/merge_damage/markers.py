@@ -108,6 +108,8 @@ class _Innocence:
         prose = self._kind in ("markdown", "prose") or not (self._kind or self._is_code())
         if not prose and not self._is_quoted(marker.line):
             return False
+        if not (above or below) and (suffix_of(source.path) == "rst" or not self._kind):
+            return True  # a transition in reStructuredText
         # An underline follows a title: one short line that begins a paragraph.
         before = source.line(marker.line - 2)
         starts_paragraph = not re.search(r"\w", before) or len(above) <= len(marker.run) + 1
