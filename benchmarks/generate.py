@@ -14,7 +14,8 @@ _HEADER = (
 _BODIES = {
     "cpp": "int add_{n}(int a, int b) {{\n    if (a > {n}) {{\n        return a + b;\n    }}\n"
     "    return b;\n}}\n",
-    "py": "def add_{n}(a, b=None):\n    if b is not None:\n        return a + b\n    return {n}\n\n",
+    "py": "def add_{n}(a, b=None):\n    if b is not None:\n        return a + b\n"
+    "    return {n}\n\n",
     "yaml": "key_{n}:\n  - name: item\n    size: {n}\n",
     "md": "Paragraph {n} says nothing that matters.\n\n",
 }

@@ -4,6 +4,7 @@ Run `make bench NIXL=PATH`. The clone is left untouched. Exits 1 if a target is 
 """
 
 import argparse
+import compileall
 import os
 import shutil
 import statistics
@@ -15,6 +16,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import nixl_checks
 from benchmarks.generate import generate
 
 _SCRIPT = ["bash", ".github/workflows/copyright-check.sh"]
@@ -151,6 +153,8 @@ def main() -> int:
     for program in "nixl-checks", "torchfix", "check-merge-conflict":
         if not shutil.which(program):
             sys.exit(f"{program} is not on PATH; `make bench` installs it")
+    # pip compiles what it installs; an editable install needs the same start.
+    compileall.compile_dir(Path(nixl_checks.__file__).parent, quiet=1)
     all_met = True
     print("| Work | Ours | The other | Ratio | Target |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as name:
@@ -166,10 +170,8 @@ def main() -> int:
                 times = " | ".join(
                     f"{seconds:.2f} s" if seconds else "" for seconds in (row.ours, row.other)
                 )
-                print(
-                    f"| {row.work} | {times} | {row.ratio} | {row.target}{'' if row.is_met else ': MISSED'} |",
-                    flush=True,
-                )
+                target = row.target + ("" if row.is_met else ": MISSED")
+                print(f"| {row.work} | {times} | {row.ratio} | {target} |", flush=True)
                 all_met = all_met and row.is_met
     return 0 if all_met else 1
 

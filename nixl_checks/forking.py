@@ -12,8 +12,8 @@ T = TypeVar("T")
 Progress = Callable[[int, int], None]  # done, total
 
 # Work is sampled for a moment, and shared out only if what is left would take a good deal longer.
-_SAMPLE_SECONDS = 0.05
-_WORTH_SHARING_SECONDS = 0.25
+_SAMPLE_SECONDS = 0.03
+_WORTH_SHARING_SECONDS = 0.1
 _MOST_PROCESSES = 8
 
 

@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import IO, NamedTuple
@@ -57,16 +57,22 @@ class Entry(NamedTuple):
         return self.mode.startswith("100")
 
 
-Diff = dict[str, tuple[Entry, Entry]]  # path: before, after
+class Diff(Mapping[str, tuple[Entry, Entry]]):
+    """Each changed path's entries, before and after. A walk through history needs few of them."""
 
+    def __init__(self, raw_output: bytes) -> None:
+        parts = fields(raw_output)
+        self._records = dict(zip(parts[1::2], parts[::2], strict=True))
 
-def parse_diff(output: bytes) -> Diff:
-    parts = fields(output)
-    diff = {}
-    for record, path in zip(parts[::2], parts[1::2], strict=True):
-        old_mode, new_mode, old, new, _ = record[1:].split(" ")
-        diff[path] = Entry(old_mode, old), Entry(new_mode, new)
-    return diff
+    def __getitem__(self, path: str) -> tuple[Entry, Entry]:
+        old_mode, new_mode, old, new, _ = self._records[path][1:].split(" ")
+        return Entry(old_mode, old), Entry(new_mode, new)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._records)
+
+    def __len__(self) -> int:
+        return len(self._records)
 
 
 class Pipe(NamedTuple):
@@ -155,7 +161,7 @@ class Git:
         return to_text(self.attempt("merge-base", one, other).stdout).strip() or None
 
     def diff(self, old: str, new: str) -> Diff:
-        return parse_diff(self.run("diff-tree", *RAW_DIFF, old, new, "--"))
+        return Diff(self.run("diff-tree", *RAW_DIFF, old, new, "--"))
 
     @cached_property
     def empty_tree(self) -> str:

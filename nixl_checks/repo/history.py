@@ -11,7 +11,7 @@ from itertools import count
 from typing import NamedTuple
 
 from nixl_checks.errors import Refusal
-from nixl_checks.repo.git import RAW_DIFF, Diff, Git, Pipe, parse_diff, to_text
+from nixl_checks.repo.git import RAW_DIFF, Diff, Git, Pipe, to_text
 
 LOG_FORMAT = ("--no-commit-header", "--encoding=UTF-8", "--format=%H%x00%P%x00%cs%x00%ct%x00%s")
 # Requests are sent ahead of the answers; this many fit in any pipe without blocking.
@@ -19,6 +19,7 @@ _MOST_REQUESTS = 100
 # diff-tree echoes a line that names no object, which marks the end of an answer.
 _END = "end of diff\n"
 
+Pair = tuple[str, str]  # a commit and its parent
 Group = dict[str, list[str]]  # a file's name in some commit: the names that it was asked about by
 
 
@@ -48,11 +49,27 @@ class Differ:
 
     def __init__(self, pipe: Pipe) -> None:
         self._pipe = pipe
+        self._asked: dict[Pair, None] = {}  # in order
+        self._answered: dict[Pair, Diff] = {}
 
-    def diffs(self, pairs: list[tuple[str, str]]) -> list[Diff]:
-        """The change from parent to commit, for each (commit, parent)."""
-        self._pipe.send("".join(f"{commit} {parent}\n{_END}" for commit, parent in pairs))
-        return [self._answer(commit) for commit, _ in pairs]
+    @property
+    def backlog(self) -> int:
+        return len(self._asked)
+
+    def ask(self, pairs: Iterable[Pair]) -> None:
+        """Let git start on comparisons that will be wanted."""
+        new = [pair for pair in pairs if pair not in self._asked and pair not in self._answered]
+        if new:
+            self._asked.update(dict.fromkeys(new))
+            self._pipe.send("".join(f"{commit} {parent}\n{_END}" for commit, parent in new))
+
+    def diff(self, commit: str, parent: str) -> Diff:
+        self.ask([(commit, parent)])
+        while (commit, parent) not in self._answered:
+            oldest = next(iter(self._asked))
+            del self._asked[oldest]
+            self._answered[oldest] = self._answer(oldest[0])
+        return self._answered.pop((commit, parent))
 
     def _answer(self, commit: str) -> Diff:
         end, output = _END.encode(), b""
@@ -60,7 +77,7 @@ class Differ:
             output += line
             # A file name may look like the end mark, but it follows an odd number of NULs.
             if (output == end or output.endswith(b"\0" + end)) and output.count(b"\0") % 2 == 0:
-                return parse_diff(output[: -len(end)])
+                return Diff(output[: -len(end)])
         raise Refusal(f"commit {commit[:9]} is incomplete in this clone; fetch it in full")
 
 
@@ -103,8 +120,7 @@ class _Walk:
         self._rank = count()
         self._waiting: dict[str, Group] = {}
         self._queue: list[tuple[int, str]] = []
-        self._diffs: dict[tuple[str, str], Diff] = {}
-        self._batch = 1
+        self._reach = 1
         self._changes: dict[str, Change] = {}
 
     def run(self) -> dict[str, Change]:
@@ -141,7 +157,7 @@ class _Walk:
             self._changes.update((path, change) for asked in group.values() for path in asked)
 
     def _follow_renames(self, parent: str, diff: Diff, group: Group) -> None:
-        deleted = deleted_in(diff) if group else {}
+        deleted = deleted_in(diff) if any(not diff[name][0].is_file for name in group) else {}
         for name in list(group):
             if former := former_name(name, diff, deleted):
                 self.send(parent, {former: group.pop(name)})
@@ -153,17 +169,15 @@ class _Walk:
         )
 
     def _diff(self, commit: Commit, parent: str) -> Diff:
-        if (commit.oid, parent) not in self._diffs:
-            pairs = [(commit.oid, parent), *self._linear_run(parent)]
-            self._diffs.update(zip(pairs, self._differ.diffs(pairs), strict=True))
-            self._batch = min(self._batch * 2, _MOST_REQUESTS)
-        return self._diffs.pop((commit.oid, parent))
+        # Git works ahead while the answers are used, and further ahead the longer the walk goes on.
+        if self._differ.backlog <= self._reach // 4:
+            self._differ.ask([(commit.oid, parent), *self._linear_run(parent)])
+            self._reach = min(self._reach * 2, _MOST_REQUESTS)
+        return self._differ.diff(commit.oid, parent)
 
-    def _linear_run(self, oid: str) -> Iterable[tuple[str, str]]:
-        """The comparisons that will probably be wanted next."""
-        for _ in range(self._batch - 1):
-            parents = self._ranked(oid)[1].parents
-            if len(parents) != 1 or (oid, parents[0]) in self._diffs:
+    def _linear_run(self, oid: str) -> Iterable[Pair]:
+        for _ in range(self._reach - 1):
+            if len(parents := self._ranked(oid)[1].parents) != 1:
                 return
             yield oid, parents[0]
             oid = parents[0]

@@ -32,7 +32,7 @@ class MovingSnapshot(CommitSnapshot):
         with self.git.pipe(*Differ.COMMAND) as pipe:
             differ = Differ(pipe)
             for commit in commits:
-                [diff] = differ.diffs([(commit.oid, self.oid)])
+                diff = differ.diff(commit.oid, self.oid)
                 self._advance(commit, diff)
                 yield commit, diff
 

@@ -7,9 +7,9 @@ from functools import cached_property
 
 from nixl_checks.errors import Refusal, Unjudgeable
 from nixl_checks.limits import MAX_FILE_BYTES
-from nixl_checks.repo.git import RAW_DIFF, Entry, Git, fields, parse_diff, to_bytes
+from nixl_checks.repo.git import RAW_DIFF, Diff, Entry, Git, fields, to_bytes
 from nixl_checks.repo.history import Group
-from nixl_checks.repo.snapshot import CommitSnapshot, Snapshot
+from nixl_checks.repo.snapshot import FEW_PATHS, CommitSnapshot, Snapshot
 
 _UNMERGED = "unmerged"
 
@@ -57,7 +57,7 @@ class Index(Snapshot):
         return super()._read(path)
 
     def _changed(self, base: str) -> Iterable[str]:
-        diff = parse_diff(self.git.run("diff-index", "--cached", *RAW_DIFF, base, "--"))
+        diff = Diff(self.git.run("diff-index", "--cached", *RAW_DIFF, base, "--"))
         self._entries.update((path, new) for path, (_, new) in diff.items() if new.is_file)
         return diff
 
@@ -94,7 +94,7 @@ class Index(Snapshot):
                 moved[path] = path
         if added:
             options = ("--cached", "--diff-filter=D", *RAW_DIFF)
-            diff = parse_diff(self.git.run("diff-index", *options, str(parent.head), "--"))
+            diff = Diff(self.git.run("diff-index", *options, str(parent.head), "--"))
             deleted = {old.oid: path for path, (old, _) in diff.items()}
             moved.update((path, deleted[oid]) for path, oid in added.items() if oid in deleted)
         return moved
@@ -146,8 +146,10 @@ class WorkingTree(Index):
             return super()._untracked(path)
         return [path] if self.location(path) else []
 
-    def _modified(self) -> list[str]:
-        return fields(self.git.run("ls-files", "-z", "--modified"))
+    def _modified(self, paths: Sequence[str] = ()) -> list[str]:
+        """The files that differ from the index, among `paths` at least."""
+        few = paths if len(paths) <= FEW_PATHS else ()
+        return fields(self.git.run("ls-files", "-z", "--modified", "--", *few))
 
     def _changed(self, base: str) -> Iterable[str]:
         return [*super()._changed(base), *self._modified()]
@@ -157,14 +159,29 @@ class WorkingTree(Index):
 
     def _current(self, paths: list[str]) -> dict[str, Entry]:
         current = super()._current(paths)
-        modified = set(self._modified())
-        stale = [p for p in paths if (p in modified or p not in current) and self.location(p)]
+        doubtful = [
+            p for p in paths if self.location(p) and not self._is_exactly(p, current.get(p))
+        ]
+        # Git knows the line-end conversions, filters and file modes that make a difference none.
+        modified = set(self._modified(doubtful) if doubtful else ())
+        stale = [path for path in doubtful if path in modified or path not in current]
         if stale:
             names = b"".join(_quoted(path) + b"\n" for path in stale)
             oids = self.git.words("hash-object", "--stdin-paths", stdin=names)
             for path, oid in zip(stale, oids, strict=True):
                 current[path] = Entry(self._mode(path), oid)
         return current
+
+    def _is_exactly(self, path: str, entry: Entry | None) -> bool:
+        """Several times quicker than asking git, which rereads every file of a fresh checkout."""
+        import hashlib
+
+        if not entry or entry.mode != self._mode(path):
+            return False
+        data = self._read(path) or b""
+        blob = b"blob %d\0%b" % (len(data), data)
+        algorithm = "sha1" if len(entry.oid) == 40 else "sha256"
+        return hashlib.new(algorithm, blob, usedforsecurity=False).hexdigest() == entry.oid
 
     def _mode(self, path: str) -> str:
         executable = os.stat(self._root + b"/" + to_bytes(path)).st_mode & stat.S_IXUSR

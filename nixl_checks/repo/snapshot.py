@@ -9,7 +9,7 @@ from nixl_checks.repo.git import Entry, Git, fields, to_bytes
 from nixl_checks.repo.history import Change, Group, last_changes
 
 # Up to this many paths are looked up by name, which spares listing a large repository.
-_FEW_PATHS = 200
+FEW_PATHS = 400
 
 
 class Snapshot(ABC):
@@ -58,7 +58,7 @@ class Snapshot(ABC):
         if self._listed_all:
             return
         wanted = [p for p in paths if p not in self._entries and p not in self._asked]
-        if len(wanted) > _FEW_PATHS:
+        if len(wanted) > FEW_PATHS:
             self.paths()
         elif wanted:
             self._entries.update(self._list(wanted))

@@ -128,8 +128,8 @@ class _Judge:
             if commit
             else "has edits that are not committed yet"
         )
-        edit = years.brought_up_to(self._year)
-        wanted = years.text[: edit.start - years.offset] + edit.text
+        edit = years.brought_up_to(self._year, notice.offset)
+        wanted = years.text[: edit.start - notice.offset - years.offset] + edit.text
         return Finding(
             "stale-year",
             _place_of(notice, years),
@@ -171,4 +171,4 @@ class _Judge:
 
 
 def _place_of(notice: Notice, years: Years) -> Place:
-    return notice.place._replace(column=years.offset - notice.offset + 1)
+    return notice.place._replace(column=years.offset + 1)

@@ -1,6 +1,7 @@
 """Reads a file's copyright and licence lines."""
 
 import re
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -20,7 +21,7 @@ _NOTICE = re.compile(
     (?P<rest>.*)
     """
 )
-_YEARS_LAST = re.compile(rf"[\s,] (?=(?:19|20)\d\d) (?P<years>{YEARS}) $", re.VERBOSE)
+_YEARS_LAST = rf"[\s,](?=(?:19|20)\d\d)(?P<years>{YEARS})$"
 _AFTER_HOLDER = re.compile(r"(?i)all\s+rights\s+reserved|\*/|-->|#[}>]|\*\)|<[^<>]*[@/]|SPDX-")
 _LONGEST_LINE = 400
 
@@ -46,6 +47,7 @@ class Header(NamedTuple):
     is_empty_file: bool
 
 
+@lru_cache(maxsize=4096)
 def holder_key(holder: str) -> str:
     """One spelling for a holder, whatever its letter case, spacing and punctuation."""
     return " ".join(re.sub(r"[.,]", " ", holder).casefold().split())
@@ -60,19 +62,23 @@ def read_header(source: Source, window: int | None) -> Header:
         if LICENSE_TAG in line:
             license_lines.append(line)
         may_match = "opyright" in line or "OPYRIGHT" in line or "©" in line
-        if may_match and (match := _NOTICE.search(line[:_LONGEST_LINE])):
-            place = Place(source.path, text.count("\n", 0, offset) + 1)
-            notices.append(_notice(match, place, offset, line))
+        if may_match and (parsed := _parse_notice(line[:_LONGEST_LINE])):
+            column, is_spdx, holder, years = parsed
+            place = Place(source.path, text.count("\n", 0, offset) + 1, column)
+            notices.append(Notice(place, offset, line, is_spdx, holder, years))
     return Header(tuple(notices), tuple(license_lines), not text)
 
 
-def _notice(match: re.Match[str], place: Place, offset: int, line: str) -> Notice:
+@lru_cache(maxsize=4096)  # most files share their line with many others
+def _parse_notice(line: str) -> tuple[int, bool, str, Years | None] | None:
+    if not (match := _NOTICE.search(line)):
+        return None
     holder = _AFTER_HOLDER.split(match["rest"], maxsplit=1)[0].rstrip(" \t.,;*#/")
     years = None
     if match["years"]:
-        years = read_years(match["years"], offset + match.start("years"))
-    elif last := _YEARS_LAST.search(holder):
-        years = read_years(last["years"], offset + match.start("rest") + last.start("years"))
+        years = read_years(match["years"], match.start("years"))
+    elif last := re.search(_YEARS_LAST, holder):
+        years = read_years(last["years"], match.start("rest") + last.start("years"))
         holder = holder[: last.start()].rstrip(" ,.")
     column = match.start("tag" if match["tag"] else "plain") + 1
-    return Notice(place._replace(column=column), offset, line, bool(match["tag"]), holder, years)
+    return column, bool(match["tag"]), holder, years

@@ -16,7 +16,7 @@ ONGOING = 1 << 30
 
 class Years(NamedTuple):
     text: str
-    offset: int  # in the file
+    offset: int  # in its line
     numbers: tuple[int, ...]
     is_reversed: bool
 
@@ -30,10 +30,10 @@ class Years(NamedTuple):
         future = any(last_possible < number < ONGOING for number in self.numbers)
         return "is in the future" if future else ""
 
-    def brought_up_to(self, year: int) -> Edit:
+    def brought_up_to(self, year: int, line_offset: int) -> Edit:
         """The edit that makes the last range end in `year`, or makes the last year a range."""
         *_, last = _TOKEN.finditer(self.text)
-        start, end = (self.offset + position for position in last.span("year"))
+        start, end = (line_offset + self.offset + position for position in last.span("year"))
         if not last["dash"]:
             return Edit(end, end, f"-{year}")
         return Edit(start, end, str(year)[start - end :])

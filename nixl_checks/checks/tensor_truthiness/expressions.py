@@ -76,7 +76,10 @@ class Evaluator:
 
     def set(self, name: str, value: Value) -> None:
         if name in self.names:
-            for stale in [other for other in self.names if other.startswith(f"{name}.")]:
+            prefix = f"{name}."
+            for stale in [
+                other for other in self.names if "." in other and other.startswith(prefix)
+            ]:
                 del self.names[stale]
         self.names[name] = value
 

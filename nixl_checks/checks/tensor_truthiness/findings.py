@@ -17,7 +17,7 @@ _LONGEST_QUOTE = 60
 
 def findings_in(source: Source, own_types: frozenset[str]) -> Iterator[Finding]:
     tree = parse(source)
-    suspects = {suspect.node: suspect for suspect in find_suspects(tree, own_types)}
+    suspects = {suspect.node: suspect for suspect in find_suspects(tree, source.lines, own_types)}
     ordered = sorted(suspects.values(), key=lambda each: span_of(source, each.node))
     edits = _edits(source, tree, [each for each in ordered if _is_plainly_optional(each)])
     for _, group in groupby(ordered, key=lambda each: each.node.lineno):

@@ -1,6 +1,7 @@
 """Follows values through the statements of each function in a module."""
 
 import ast
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -25,14 +26,23 @@ from nixl_checks.checks.tensor_truthiness.values import (
 )
 from nixl_checks.formats.python import dotted, statements
 
+# A function without any of these tests nothing but comparisons, and need not be followed.
+_MAY_TEST = re.compile(
+    r"""(?x) \b(?: (?:and|or|bool|filter|any|all)\b
+      | (?:if|elif|while|assert|(?<!is\ )not(?!\ in\b)) \b
+        (?!\ +(?:[\w.]+|len\([\w.]+\))\ +(?:is\b|in\b|not\ in\b|[=!<>]=|[<>]\ )) )
+    """
+)
 
-def find_suspects(tree: ast.Module, own_types: frozenset[str]) -> list[Suspect]:
-    module = _Module(tree, own_types)
+
+def find_suspects(tree: ast.Module, lines: list[str], own_types: frozenset[str]) -> list[Suspect]:
+    module = _Module(tree, lines, own_types)
     return list(module.suspects_in(tree, {}, None))
 
 
 class _Module:
-    def __init__(self, tree: ast.Module, own_types: frozenset[str]) -> None:
+    def __init__(self, tree: ast.Module, lines: list[str], own_types: frozenset[str]) -> None:
+        self._lines = lines
         self.declarations = Declarations(tree, own_types)
         self._globals: Names = {}
         self._members: dict[tuple[ast.ClassDef, str], Value] = {}
@@ -42,6 +52,8 @@ class _Module:
     def suspects_in(
         self, node: ast.Module | ast.ClassDef | Function, outer: Names, owner: ast.ClassDef | None
     ) -> Iterator[Suspect]:
+        if isinstance(node, Function) and not self._may_test(node):
+            return
         scope = _Scope(self, node, outer, owner)
         yield from scope.suspects
         if isinstance(node, ast.Module):
@@ -51,6 +63,13 @@ class _Module:
                 yield from self.suspects_in(inner, outer, node)
             else:
                 yield from self.suspects_in(inner, scope.seen_from(names, moment), None)
+
+    def _may_test(self, function: Function) -> bool:
+        first = function.body[0]
+        has_docstring = isinstance(first, ast.Expr) and isinstance(first.value, ast.Constant)
+        start = (first.end_lineno if has_docstring else None) or first.lineno
+        lines = self._lines[start - 1 : function.end_lineno]
+        return any(_MAY_TEST.search(line) for line in lines if not line.lstrip().startswith("#"))
 
     def member(self, owner: ast.ClassDef, name: str) -> Value:
         """The value of an attribute of an instance, from everything its class does with it."""

@@ -94,6 +94,6 @@ def joined(*branches: Names | None) -> Names | None:
             elif name in names:
                 result[name] = names[name]
         for name, value in names.items():
-            if name in result and result[name] is not value:
+            if result.get(name, value) is not value:
                 result[name] |= value
     return result

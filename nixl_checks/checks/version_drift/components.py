@@ -30,6 +30,7 @@ class Spelling(NamedTuple):
     pattern: str
     under: str = ""
     multiline: bool = False
+    needs: str = ""
 
 
 class Component(NamedTuple):
@@ -83,7 +84,11 @@ def _component(name: str, own_patterns: tuple[str, ...], version: str | None) ->
 
     spellings = tuple(
         Spelling(
-            row["role"], filled(row["pattern"]), filled(row.get("under", "")), "multiline" in row
+            row["role"],
+            filled(row["pattern"]),
+            filled(row.get("under", "")),
+            "multiline" in row,
+            row.get("needs", ""),
         )
         for row in ([*_built_in()["shared"], *table["spellings"]] if table else ())
     )

@@ -14,7 +14,8 @@ from nixl_checks.finding import Place
 from nixl_checks.formats.text import Source, indent_of
 from nixl_checks.limits import MAX_SECONDS
 
-_HAS_NUMBER = re.compile(r"\.\d(?<=\d\.\d)|\$|=[\"']?[0-9a-f]{40}|: [\"']?[0-9a-f]{40}")
+# What any spelling holds: a dotted number, a commit, or the variable of a download's name.
+_NUMBER = re.compile(r"\.\d(?<=\d\.\d)|[=:][ \"'-]*[0-9a-f]{40}|\$(?<=[v_/-]\$)")
 _REACH = 600  # how far from the component's name a spelling may start or end
 _MOST_BLOCK_LINES = 500
 Span = tuple[int, int]
@@ -109,13 +110,9 @@ def _built_in_matches(
 ) -> Iterator[tuple[str, re.Match[str], str]]:
     text = source.text
     lines = _lines_with(text, component.words) if component.spellings else []
-    numbered = [span for span in lines if _HAS_NUMBER.search(text, *span)]
+    numbered = [span for span in lines if _NUMBER.search(text, *span)]
     # Compiling the patterns is most of the cost, and most files need none of them.
-    near = [
-        span
-        for span in _widened(lines, len(text))
-        if re.search(r"\d\.\d|[0-9a-f]{40}", text[slice(*span)])
-    ]
+    near = [span for span in _widened(lines, len(text)) if _NUMBER.search(text, *span)]
     for spelling in component.spellings if near or numbered else ():
         spans = (
             _blocks(source, spelling, lines)
@@ -125,8 +122,9 @@ def _built_in_matches(
             else numbered
         )
         for start, end in spans:
-            for match in re.compile(spelling.pattern, re.VERBOSE).finditer(text, start, end):
-                yield spelling.role, match, ""
+            if not spelling.needs or spelling.needs in text[start:end].lower():
+                for match in re.compile(spelling.pattern, re.VERBOSE).finditer(text, start, end):
+                    yield spelling.role, match, ""
 
 
 def _lines_with(text: str, words: tuple[str, ...]) -> list[Span]:
