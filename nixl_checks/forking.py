@@ -13,7 +13,7 @@ Progress = Callable[[int, int], None]  # done, total
 
 # Work is sampled for a moment, and shared out only if what is left would take a good deal longer.
 _SAMPLE_SECONDS = 0.03
-_WORTH_SHARING_SECONDS = 0.1
+_WORTH_SHARING_SECONDS = 0.2
 _MOST_PROCESSES = 8
 
 

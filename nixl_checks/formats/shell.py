@@ -35,9 +35,12 @@ class Word(NamedTuple):
         return UNKNOWN not in self.text
 
 
+Arm = Literal["condition", "negated condition", "then", "else", "maybe"]
+
+
 class Branch(NamedTuple):
     statement: Place
-    arm: Literal["condition", "negated condition", "then", "else", "maybe"]
+    arm: Arm
 
 
 class Command(NamedTuple):
@@ -87,7 +90,8 @@ class Shell:
         if node.type == "command":
             self._command(node, redirects)
         elif node.type == "variable_assignment":
-            self.variables.update([self._assignment(node)])
+            name, value = self._assignment(node)
+            self.variables[name] = value
         elif node.type in ("declaration_command", "unset_command"):
             self._declaration(node)
         elif node.type == "if_statement":
@@ -133,25 +137,20 @@ class Shell:
             self._visit_children(each, ())
 
     def _conditional(self, node: Node) -> None:
-        place, before = self._place(node), dict(self.variables)
-        outer, tested = self._branches, False
-        for child in node.children:
-            if child.type == "then":
-                tested = True
-            elif child.type in ("elif_clause", "else_clause"):
-                self._forget_changes(before)
-                self._branches = (*self._branches[: len(outer)], Branch(place, "else"))
-                if child.type == "elif_clause":
-                    self._conditional(child)
-                else:
-                    self._visit_children(child, ())
-            elif child.is_named:
-                negated = _text(child)[:1] == "!"
-                arm = Branch(
-                    place, "then" if tested else "negated condition" if negated else "condition"
-                )
-                self._branches = (*outer, arm)
-                self._visit(child, ())
+        outer, before = self._branches, dict(self.variables)
+        # Each `elif` is an `if` inside the `else` of the one before it.
+        failed = outer
+        for clause in node, *(c for c in node.children if c.type.endswith("_clause")):
+            self._forget_changes(before)
+            place, tested = self._place(clause), False
+            for child in clause.children:
+                tested = tested or child.type == "then"
+                if child.is_named and not child.type.endswith("_clause"):
+                    test: Arm = "negated condition" if _text(child)[:1] == "!" else "condition"
+                    branch = Branch(place, "then" if tested else test)
+                    self._branches = failed if clause.type == "else_clause" else (*failed, branch)
+                    self._visit(child, ())
+            failed = (*failed, Branch(place, "else"))
         self._branches = outer
         self._forget_changes(before)
 

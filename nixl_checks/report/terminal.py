@@ -49,7 +49,8 @@ def emit(text: str | bytes, aside: bool = False) -> None:
         return
     data = text if isinstance(text, bytes) else text.encode(stream.encoding, "backslashreplace")
     try:
-        stream.buffer.write(data)
+        while data:  # an unbuffered stream may take only a part
+            data = data[stream.buffer.write(data) :]
         stream.buffer.flush()
     except OSError as error:
         # Python would otherwise try again on exit, and print a traceback of its own.

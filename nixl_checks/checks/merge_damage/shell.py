@@ -23,6 +23,7 @@ _ERROR_LINE = r"(?:line |: ?)(?P<line>\d+): (?P<message>.+)"
 _OPEN_HEREDOC = (
     r"here-document at line (?P<line>\d+) delimited by end-of-file \(wanted .(?P<name>.*)'"
 )
+_NEVER_CLOSED = "this here-document is never closed"
 _NOT_CODE = r"""(?xs)
       \\. | (?<![^\s;])\#[^\n]* | '[^']*' | \$\{[^{}\n]*\}
     | " (?:[^"\\$]|\\.|\$\([^()]{0,500}\)|\$)* "?
@@ -37,12 +38,13 @@ _BLOCKS = {"if": "fi", "do": "done", "case": "esac", "{": "}", "(": ")"}
 
 
 def judge_shell(source: Source) -> Damage | None:
-    shells = _shells(interpreter_of(source.text) or suffix_of(source.path))
+    shells = _shells(interpreter_of(source.text), suffix_of(source.path))
     if not (damage := _ask(shells[0], source.text)):
         return None
     if is_template(source) or re.search(r"\{\{ *[-.\w]", source.line(damage.line)):
         return None
-    if any(not _ask(shell, source.text) for shell in shells[1:]):
+    # Only bash mentions an open here-document, which swallows the rest in any shell.
+    if damage.message != _NEVER_CLOSED and any(not _ask(each, source.text) for each in shells[1:]):
         return None
     if shells[0] == "bash" and _is_old_bash():
         raise Unjudgeable(
@@ -57,10 +59,10 @@ def judge_shell(source: Source) -> Damage | None:
     return _pointed(source, damage)
 
 
-def _shells(name: str) -> list[str]:
+def _shells(name: str, suffix: str) -> list[str]:
     """The shells that must all reject the script. On some systems `sh` is bash."""
-    if name in ("zsh", "ksh"):
-        wanted = [name]
+    if (name or suffix) in ("zsh", "ksh"):
+        wanted = [name or suffix]
     else:
         wanted = ["bash", "sh"] if name in ("sh", "dash", "ash") else ["bash"]
     if not find_program(wanted[0]):
@@ -91,9 +93,8 @@ def _ask(shell: str, text: str) -> Damage | None:
     heredoc = re.search(_OPEN_HEREDOC, said)
     # Bash warns of `EOF)` too, but reads it as meant.
     if heredoc and not re.search(rf"(?m)^\t*{re.escape(heredoc['name'])} ?[)`]", text):
-        message = "this here-document is never closed"
         remedy = f"add a line that holds only `{heredoc['name']}`"
-        return Damage(int(heredoc["line"]), 1, message, remedy)
+        return Damage(int(heredoc["line"]), 1, _NEVER_CLOSED, remedy)
     errors = [m for m in re.finditer(_ERROR_LINE, said) if not m["message"].startswith("warning")]
     if errors and (done.returncode or "syntax error" in said):
         message = f"{shell} rejects this: {errors[0]['message'][:200]}"

@@ -30,4 +30,6 @@ def _may_hold_evidence(text: str, own_types: frozenset[str]) -> bool:
         return True
     if any(name.rpartition(".")[2] in text for name in own_types):
         return True
-    return any(name in text for name in libraries.LIBRARIES) and bool(re.search(_IMPORT, text))
+    if not any(name in text for name in libraries.LIBRARIES) or not re.search(_IMPORT, text):
+        return False
+    return not libraries.EVIDENCE_WORDS.isdisjoint(re.findall(r"\w+", text))

@@ -33,6 +33,8 @@ _MAY_TEST = re.compile(
         (?!\ +(?:[\w.]+|len\([\w.]+\))\ +(?:is\b|in\b|not\ in\b|[=!<>]=|[<>]\ )) )
     """
 )
+# Each loop may double the work of the loops inside it.
+_MOST_SECOND_ROUNDS = 200
 
 
 def find_suspects(tree: ast.Module, lines: list[str], own_types: frozenset[str]) -> list[Suspect]:
@@ -133,7 +135,7 @@ class _Scope(Evaluator):
         self._declared: Names = {}
         self._bindings: list[tuple[str, Value]] = []
         self._exits: list[Names] = []  # at each `break` and `continue` of the current loop
-        self._rehearsing = False
+        self._second_rounds = _MOST_SECOND_ROUNDS
         if isinstance(node, Function):
             self._parameters(node, owner)
         self._block(node.body)
@@ -155,7 +157,7 @@ class _Scope(Evaluator):
         super().set(name, value)
         owner, _, attribute = name.partition(".")
         if not attribute:
-            self._bindings += [] if self._rehearsing else [(name, value)]
+            self._bindings.append((name, value))
         elif owner == "self":
             self.written[attribute] = self.written.get(attribute, NOTHING) | value
 
@@ -252,14 +254,16 @@ class _Scope(Evaluator):
             self._exits = outer_exits
             return end or {}
 
-        # A silent first round learns what one iteration hands to the next.
-        start = self.names
-        if not self._rehearsing:
-            self._rehearsing, reported = True, len(self.suspects)
-            start = once(start)
-            self._rehearsing = False
-            del self.suspects[reported:]
+        # If one round hands the next something that bears on arrays, only the second round counts.
+        start, reported = self.names, len(self.suspects)
         end = once(start)
+        changed = (end[name] for name in start if end.get(name, start[name]) != start[name])
+        carries = any(not value <= UNKNOWN | SCALAR | NONE for value in changed)
+        if carries or any("." in name for name in start.keys() - end.keys()):
+            del self.suspects[reported:]
+            if self._second_rounds:
+                self._second_rounds -= 1
+                end = once(end)
         return joined(end, self._from(end, node.orelse))
 
     def _try(

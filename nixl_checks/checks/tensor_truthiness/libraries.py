@@ -64,6 +64,22 @@ BIASED_LAYERS = _words(
 # Often named beside them in one `isinstance`, and never with a bool for a bias.
 OTHER_LAYERS = _words("Embedding LayerNorm GroupNorm BatchNorm1d BatchNorm2d BatchNorm3d")
 
+# An array gets into the analysis only through one of these words.
+EVIDENCE_WORDS = frozenset(
+    name.rpartition(".")[2]
+    for names in (
+        ARRAY_TYPES,
+        FROM_SHAPE,
+        FROM_DATA,
+        FROM_COUNT,
+        SET_ROUTINES,
+        WRAPPERS,
+        OTHER_CONSTRUCTORS,
+        BIASED_LAYERS,
+    )
+    for name in names
+)
+
 SEQUENCE_TYPES = _words(
     "list List set Set frozenset FrozenSet deque Deque Sequence MutableSequence Iterable Iterator "
     "Collection Generator ValuesView"

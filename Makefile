@@ -1,0 +1,38 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(abspath $(VENV))/bin
+# Paths reach the recipes as variables, so that no shell reads them as code.
+export REPO NIXL
+
+.PHONY: check test bench metapackages
+
+# Check the repository REPO or, without one, an example that holds five incidents.
+check: $(VENV)/installed
+ifdef REPO
+	@"$(BIN)/nixl-checks" check -C "$$REPO"
+else
+	@example=$$(mktemp -d) && trap 'rm -rf "$$example"' EXIT && \
+	sh examples/five-incidents.sh "$$example" && \
+	{ "$(BIN)/nixl-checks" check -C "$$example"; test $$? -eq 1; }
+endif
+
+test: $(VENV)/installed-dev
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy" --strict
+	"$(BIN)/pytest" -n auto
+
+bench: $(VENV)/installed-bench
+	PATH="$(BIN):$$PATH" python -m benchmarks.run "$${NIXL:?name a clone of ai-dynamo/nixl: make bench NIXL=PATH}"
+
+metapackages: $(VENV)/installed-dev
+	"$(BIN)/python" scripts/update_metapackages.py
+
+$(VENV)/installed: pyproject.toml
+	$(PYTHON) -m venv "$(VENV)"
+	"$(BIN)/pip" install --quiet --editable .
+	@touch $@
+
+$(VENV)/installed-%: $(VENV)/installed
+	"$(BIN)/pip" install --quiet --editable ".[$*]"
+	@touch $@

@@ -1,0 +1,176 @@
+import sys
+
+import pytest
+
+from nixl_checks.checks.merge_damage import find_damage
+from tests.scratch import CONFLICT, source
+
+C_TAIL = "".join(f"\nint f{n}() {{\n    return {n};\n}}\n" for n in range(20))
+SH_TAIL = "".join(f"\nif t{n}; then\n  echo\nfi\n" for n in range(20))
+
+SOUND = [
+    ("a.py", 'type A[T] = list[T]\nprint(f"{d["k"]}", t"{a}")\n'),
+    ("a.py", "x = '\\d'\nassert (1, 2)\n"),
+    ("a.py", "class {{ cookiecutter.name }}:\n    pass\n"),
+    ("a.sh", "case $a in\n  @(x|y)) echo;;\nesac\n"),
+    ("a.sh", "#!/bin/sh\na=(1 2)\n"),
+    ("a.sh", "#!/bin/sh\ntail -n +4 $0 | tar x\nexit 0\n((( '\n"),
+    ("a.sh", "#!/usr/bin/env python3\nprint('(')\n"),
+    ("a.sh", "x=$(cat <<EOF\ntext\nEOF)\n"),
+    ("a.toml", "a = {\n  b = 1,\n}\n"),
+    ("a.yaml", "a: !Ref b\n---\n? [c]\n: &d 1\ne: *d\n"),
+    ("a.yaml", "%YAML 1.2\na: 1\n"),
+    ("a.yaml", "{{- if .Values.on }}\nkind: Pod\n{{- end }}\n"),
+    ("a.json", '{\n  // note\n  "a": "//",\n}\n'),
+    ("a.json", '{"a": 1}\n{"a": 2}\n'),
+    ("a.json", '{"a": ${VALUE}}'),
+    ("a.json", ""),
+    ("a.json", "1" * 5000),
+    ("tsconfig.json", '{"a": [1,],}'),
+    ("a.cpp", "#ifdef A\nint f() {\n#else\nint f(int) {\n#endif\n}\n"),
+    ("a.cpp", "#if A\n{\n#else\n#endif\n#if B\n#else\n}\n#endif\n"),
+    ("a.cpp", "#if 0\ndon't {\n#endif\n#error can't\n"),
+    ("a.cpp", "long a = 1'000'0, b = 0xF'F; char c = u8'a', d = '\\'', e = '{';\n"),
+    ("a.cpp", 'auto s = u8R"x(\n#if ) " }\n)x";\n// a \\\n {\n'),
+    ("a.cpp", "#define OPEN namespace a { /* b\n c */ \\\n  int x;\nOPEN\n}\n"),
+    ("a.rs", "fn f<'a>(x: &'a str) -> char { /* /* { */ */ r#\"\"{\"#; b'('; '\\u{7b}' }\n"),
+    (
+        "meson.build",
+        "a = f(b not in c, d ? 'e' : f'@g@', h: '''\nif '\n''')\nif a\nelif b\nendif\n",
+    ),
+    ("a.cmake", 'IF(a)\n  set(b [=[ ( ]=] "\n)" \\( x[ if(c))\nELSE()\nENDIF()\n#[[ (\n]]\n'),
+    (
+        "Dockerfile",
+        "from a\nRUN b \\\n# c\n\n  d\nRUN <<-A cat <<'B'\n\tx\n\tA\ny\nB\nRUN echo $((1 << n))\n",
+    ),
+    ("Dockerfile", "# escape=`\nFROM a\nRUN b `\n  c\nWORKDIR C:\\\n"),
+    ("Dockerfile.md", "FROM here on, prose\ntext\n"),
+]
+BROKEN = [
+    ("a.py", "def f():\n    return g(\n        a=1,\n\ndef h():\n    return k(1)\n", 2),
+    ("a.py", "x = [\n    f(\n        1,\n    g(\n        2,\n    ),\n]\n", 2),
+    ("a.py", "f(\n    a=1,\n    a=2,\n)\n", 3),
+    ("a.py", 'def f():\n    """Doc.\n\ndef g():\n    """Doc."""\n', 2),
+    ("a.py", "type A = int\n\n\nx = (\n    1,\n\ndef f():\n    pass\n", 4),
+    ("a.py", "f() = 1\n", 1),
+    ("tool", "#!/usr/bin/env python3\nif a:\nb\n", 3),
+    ("a.sh", "echo\nif a; then\n  b\n" + SH_TAIL, 2),
+    ("a.sh", "f() {\n  for a in b; do\n    c\n  d\n}\n" + SH_TAIL, 2),
+    ("a.sh", "case a in\n  b)\n    c\n  d)\n    e;;\nesac\n", 4),
+    ("a.sh", "#!/bin/sh\ncat <<EOF\ntext\n", 2),
+    ("a.sh", '[[ a == "b"]]\n', 1),
+    ("a.toml", 'a = [\n  "b",\n\n[c]\nd = 1\n', 1),
+    ("a.yaml", "a: ${{ b }}\nc: [d\ne: f\n", 2),
+    ("a.yaml", "a: 1\nb: *gone\n", 2),
+    ("a.json", '{\n  "a": {\n    "b": 1,\n  "c": 2\n}\n', 2),
+    ("a.json", '{\n  "a": 1\n  "b": 2\n}\n', 3),
+    ("a.json", '// note\n{\n  "a": 1\n  "b": 2\n}\n', 4),
+    (
+        "a.cpp",
+        "namespace n {\nint g() {\n    if (a &&\n        b) {\n        c();\n    d();\n}\n"
+        + C_TAIL
+        + "}\n",
+        4,
+    ),
+    ("a.cpp", "namespace n {\nint g() {\n    c();\n" + C_TAIL + "}\n", 2),
+    ("a.cpp", "int g() {\n    c();\n    }\n    d();\n}\n" + C_TAIL, 3),
+    ("a.cu", "void g() {\n    k<<<1, 2>>>(a,\n        b;\n}\n", 2),
+    ("a.c", 'int a;\nf("b, "c");\n', 2),
+    ("a.c", "int a;\n/* b\n", 2),
+    ("a.c", "#if A\n#else\n#else\n#endif\n", 3),
+    ("a.h", "#ifndef A_H\n#define A_H\n#ifdef B\nint b;\n#endif\n", 3),
+    ("a.h", "#ifndef A_H\n#define A_H\nint b;\n#endif\nint c;\n#endif\n", 4),
+    ("a.rs", "impl A {\n    fn f<'a>() {\n        g();\n\n    fn h() {\n    }\n}\n", 2),
+    ("meson.build", "a = 1\nif a\n  b()\nif c\n  d()\nendif\n", 2),
+    ("meson.build", "f('a',\n  b: [c]\n  d: 1)\n", 2),
+    ("meson.build", "f('a'\n  'b')\n", 1),
+    ("CMakeLists.txt", "foreach(a b)\n  if(a)\n    c()\nendforeach()\n", 2),
+    ("CMakeLists.txt", "a(b\n  c\nd(e)\n", 1),
+    ("CMakeLists.txt", "a()\nelse()\n", 2),
+    ("Dockerfile.ci", "FROM a\nRUN b\n  && c\n", 3),
+    ("Dockerfile", "FROM a\nRUN <<EOF\nb\n", 2),
+]
+
+
+@pytest.mark.parametrize(("path", "text"), SOUND, ids=[path for path, _ in SOUND])
+def test_sound(path, text):
+    assert find_damage(source(path, text)) is None
+
+
+@pytest.mark.parametrize(("path", "text", "line"), BROKEN, ids=[case[0] for case in BROKEN])
+def test_broken(path, text, line):
+    assert find_damage(source(path, text)).line == line
+
+
+def test_marker_look_alikes(repo):
+    repo.commit(
+        {
+            "a.rst": "=======\nLogging\n=======\n\ntext\n\n=======\n\nA longer title\n=======\n",
+            "a.md": "Preface\n=======\n\n```\n>>>>>>> sample\nx\n=======\n```\n",
+            "a.py": '"""Tools.\n\nExample\n=======\n>>> f()\n"""\n',
+            "a.c": "/*\nUsage\n=======\n*/\n",
+            "a.log": ">>>>>>> banner <<<<<<<\n========\n <<<<<<< indented\n",
+        }
+    )
+    assert repo.found() == []
+
+
+def test_markers(repo):
+    nested = "<<<<<<< a\n<<<<<<< b\n1\n=======\n2\n>>>>>>> c\n||||||| d\n=======\n3\n>>>>>>> e\n"
+    repo.commit(
+        {
+            "diff3.txt": nested + CONFLICT,
+            "docstring.py": f'"""\n{CONFLICT}"""\n',
+            "fenced.md": f"```\n{CONFLICT}```\n",
+            "lone.cpp": "int a = (\n=======\n",
+            "lone.yaml": "a: 1\n>>>>>>> b\nc: 1\n>>>>>>> b\n<<<<<<<\n",
+            "title.md": f"Title\n=======\n\n{CONFLICT}",
+        }
+    )
+    lines = "diff3.txt:1 diff3.txt:12 docstring.py:3 fenced.md:3 lone.cpp:2 lone.yaml:2 lone.yaml:4 lone.yaml:5 title.md:5"
+    assert repo.found("--select=merge-damage") == [
+        f"{each} conflict-marker" for each in lines.split()
+    ]
+
+
+def test_marker_size_comes_from_what_is_read(repo):
+    longer = "<<<<<<<<<< a\nb\n==========\n>>>>>>>>>> c\n"
+    files = {"sub/a.txt": longer + CONFLICT, "sub/b.txt": longer + CONFLICT}
+    attributes = {
+        ".gitattributes": "*.txt conflict-marker-size=10\n",
+        "sub/.gitattributes": "b.* !conflict-marker-size\n",
+    }
+    repo.commit({**files, **attributes})
+    repo.write({".gitattributes": ""})
+    assert repo.found("--rev=HEAD") == [
+        "sub/a.txt:1 conflict-marker",
+        "sub/b.txt:6 conflict-marker",
+    ]
+    assert repo.found() == ["sub/a.txt:6 conflict-marker", "sub/b.txt:6 conflict-marker"]
+
+
+def test_bad_resolution_shows_the_lost_line(repo):
+    repo.commit({"a.py": "f(\n)\n"})
+    repo.git("checkout", "-b", "topic")
+    repo.commit({"a.py": "f(\n    a=1,\n)\n"})
+    repo.git("checkout", "main")
+    repo.commit({"a.py": "f(\n    b=2,\n)\n"})
+    assert repo.call("git", "merge", "topic").returncode == 1
+    assert "unresolved conflict" in repo.skipped("--staged", ".")["a.py"]
+    repo.stage({"a.py": "f(\n    a=1,\n    b=2,\n"})
+    during = repo.findings("--staged")
+    repo.commit({})
+    for [finding] in during, repo.findings(), repo.findings("--rev=HEAD"):
+        assert "both parents of the merge are sound" in finding["message"]
+        assert finding["related"][-1]["message"].endswith(": )")
+    repo.write({"a.py": "g(\n"})
+    assert "parents" not in repo.findings()[0]["message"]
+
+
+def test_what_cannot_be_judged_is_skipped(repo, tmp_path):
+    repo.commit({"a.sh": "if\n", "b.py": "print 'a'\n"})
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/git").symlink_to(repo.call("sh", "-c", "command -v git").stdout.strip())
+    report = repo.report(env={"PATH": f"{tmp_path}/bin:{sys.prefix}/bin"})
+    reasons = [each["reason"] for each in report["skipped"]]
+    assert reasons == ["bash is not installed, so its syntax cannot be judged", "it is Python 2"]

@@ -1,0 +1,34 @@
+import pytest
+
+from nixl_checks.checks.signal_exit import check_file
+from tests.scratch import source
+
+INCIDENT = """\
+import os, signal, sys
+from functools import partial
+def on_term(number, frame, rank):
+    sys.exit(1)
+signal.signal(signal.SIGTERM, partial(on_term, rank=0))
+os.kill(os.getpid(), signal.SIGTERM)
+failed = process.exitcode != 0
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "lines"),
+    [
+        ("exit(1)", "exit(0)", []),
+        ("os.getpid()", "child", []),
+        ("(), signal.SIGTERM", "(), signal.SIGKILL", []),
+        ("!= 0", "not in (0, 1)", []),
+        ("!= 0", "is None", []),
+        ("", "", [4]),
+        ("partial(on_term, rank=0)", "on_term", [4]),
+        ("sys.exit(1)", "raise SystemExit(128 + number)", [4]),
+        ("os.kill(os.getpid(), ", "signal.raise_signal(", [4]),
+    ],
+)
+def test_all_three_parts_are_needed(old, new, lines):
+    assert [
+        f.place.line for f in check_file(source("a.py", INCIDENT.replace(old, new)), None)
+    ] == lines

@@ -1,0 +1,40 @@
+SELECT = "--select=temporary-commits"
+INNOCENT = [
+    "Add a template",
+    "Honour TMPDIR",
+    "TEMP_DIR is unset",
+    "Read $TEMP: it is set",
+    "Do not merge adjacent ranges",
+    "Support fixup! commits",
+]
+MARKED = [
+    "TEMP: a",
+    "ci: TEMP use a fork",
+    "[DO NOT MERGE] b",
+    "c\n\nRevert before\nmerging.",
+    "fixup! d",
+    "squash! e",
+    "Do not merge: f",
+]
+
+
+def test_marks(repo):
+    base = repo.commit({}, message="TEMP: before the range")
+    for number, message in enumerate(INNOCENT + MARKED):
+        repo.commit({f"{number:02}": "x", "z": message}, message=message)
+    expected = [f"{len(INNOCENT) + n:02}:1 temporary-commit" for n in range(len(MARKED))]
+    assert repo.found(SELECT, "--since", base) == expected
+    assert "no range" in repo.skipped(SELECT)["."]
+
+
+def test_reverts(repo):
+    base = repo.commit({"a": "1"})
+    repo.commit({"a": "2"}, message="TEMP: a")
+    repo.git("revert", "--no-edit", "HEAD")
+    assert repo.found(SELECT, "--since", base) == []
+    repo.git("revert", "--no-edit", "HEAD")
+    assert repo.found(SELECT, "--since", base) == ["a:1 temporary-commit"]
+    repo.commit({"a": "1"}, message="Go back by hand")
+    repo.commit({"b": "1"}, message="TEMP: b")
+    repo.commit({"b": "2"}, message='Revert "TEMP: b"\n\nThis reverts commit 0123456789.')
+    assert repo.found(SELECT, "--since", base) == []

@@ -1,0 +1,183 @@
+import textwrap
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from nixl_checks.checks.tensor_truthiness.findings import findings_in
+from tests.scratch import source
+
+PRELUDE = """\
+import itertools
+import typing as t
+from dataclasses import dataclass, field
+import numpy as np
+import torch
+from torch import Tensor as T, nn
+Maybe = t.Optional[T]
+"""
+SIGNATURE = "def f(x: Maybe, y: T, xs: list[Maybe], ys: list[T], d: dict[str, T], u):\n"
+
+
+def module(code):
+    code = textwrap.dedent(code).strip("\n")
+    whole = code.startswith(("def ", "class ", "@", "import ", "from ", "async "))
+    return PRELUDE + (code if whole else SIGNATURE + textwrap.indent(code, "    ")) + "\n"
+
+
+def findings(text):
+    return list(findings_in(source("a.py", text), frozenset({"lib.Grid"})))
+
+
+def fixed(text):
+    while edits := [edit for finding in findings(text)[:1] for edit in finding.edits]:
+        text = source("a.py", text).edited(edits).decode()
+    return text
+
+
+SILENT = [
+    "if y or u or xs or d or x is None or x.any() or x[0] or x > 0 or x in ys: pass",
+    "return u or x",
+    "if x is None:\n    x = u\nif x: pass",
+    "x = x.tolist()\nif x: pass",
+    "if x is None:\n    return not x",
+    "if x is not None and x.numel() == 1 and x: pass",
+    "if x.numel() > 1:\n    return\nif x: pass",
+    "assert x.ndim == 0\nif x: pass",
+    "return [x for x in u if x], lambda x: not x",
+    "return [a for a in ys if a], any(ys), any(y), all(a is None for a in xs)",
+    "for x in u:\n    assert x",
+    "with u as x:\n    assert x",
+    "filter = u\nreturn filter(None, xs)",
+    "for a in filter(None, u):\n    a.to(1).strip()",
+    "a = None\nif u:\n    a = torch.tensor(0.0)\nif a or torch.zeros(1, 1) or np.arange(1): pass",
+    "if np.unique(u, return_counts=True): pass",
+    "if isinstance(u, (nn.Linear, nn.LSTM)) and u.bias: pass",
+    "def f(a: T | float | None, b: Maybe = False, c: t.Optional[list[T]] = None):\n    if a or b or c: pass",
+    "def f(a: T | list[T] | None):\n    if isinstance(a, list):\n        return a or []",
+    "def f(a: 'other.Tensor | None', mask, torch):\n    if a or mask or torch.zeros(2): pass",
+    "def f(x: Maybe):\n    def g():\n        return not x\n    x = x.item()",
+    "async def g() -> Maybe: ...\ndef f():\n    if g(): pass",
+    "class A:\n    def f(self):\n        self.a = None\n    def g(self, u):\n        self.a = u or torch.ones(2)\n    def h(self):\n        if self.a: pass",
+]
+FLAGGED = [
+    "while x: pass  #!",
+    "assert not x  #!",
+    "if u or x: pass  #!",
+    "return x and u  #!",
+    "if x and xs and x: pass  #!",
+    "if x is None:\n    x = y\nif x: pass  #!",
+    "if x is not None:\n    z = x.to(u)\n    return bool(z)  #!",
+    "if a := d.get(u): pass  #!",
+    "for n, (a, b) in enumerate(zip(xs, ys)):\n    if b: pass\n    if a: pass  #!",
+    "a = None\nfor b in ys:\n    if a: pass  #!\n    a = b",
+    "try:\n    a = np.zeros(u)\nexcept ValueError:\n    a = None\nif a: pass  #!",
+    "a: Maybe = None\nif u:\n    a = u()\nif a: pass  #!",
+    "return filter(bool, ys)  #!",
+    "return filter(lambda a: a, d.values())  #!",
+    "return all(a for a in (x, y))  #!",
+    "a = []\na.append(x)\nreturn any(a)  #!",
+    "for a, b in itertools.product(filter(None, u), ys):  #!\n    a.record_stream(b)",
+    "return torch.cat(list(filter(None, u)))  #!",
+    "if np.array([1, 2]): pass  #!\nif torch.full((2, u), 0): pass  #!",
+    "if not np.setdiff1d(u, u): pass  #!",
+    "if isinstance(u, (nn.Linear, nn.Conv2d)) and u.bias: pass  #!",
+    "match u:\n    case 1 if x: pass  #!",
+    "def f(a: 'np.ndarray' = None, *b: Maybe, **c: Maybe):\n    if a: pass  #!\n    any(b)  #!\n    any(c.values())  #!",
+    "def f(a: T | t.Sequence[T] | None):\n    if a: pass\n    return a or []  #!",
+    "def f(x: Maybe):\n    def g():\n        return not x  #!",
+    "import jax, cupy, lib\nfrom numpy.typing import NDArray\ndef f(a: jax.Array | cupy.ndarray | NDArray[int] | lib.Grid | None):\n    if a: pass  #!",
+    "def f():\n    a, b = g()\n    if a: pass\n    if b: pass  #!\ndef g() -> tuple[int, Maybe]: ...",
+    "async def g() -> Maybe: ...\nasync def f():\n    if await g(): pass  #!",
+    "@dataclass\nclass A:\n    a: Maybe = field(default=None)\nclass B(A):\n    def f(self):\n        if self.a: pass  #!",
+    "class A:\n    def __init__(self, a: Maybe):\n        self.a = a\n    def f(self):\n        if self.a: pass  #!",
+    "class A:\n    def __init__(self, u):\n        if u:\n            self.b = nn.Parameter(u)\n        else:\n            self.register_parameter('b', None)\n    def f(self):\n        if self.b: pass  #!",
+]
+FIXES = [
+    ("if x:  # why\n    pass", "if x is not None:  # why\n    pass"),
+    ("return not x, 'é', bool(x) + 1", "return x is None, 'é', (x is not None) + 1"),
+    ("if (a := d.get(u)): pass", "if (a := d.get(u)) is not None: pass"),
+    ("if a := d.get(u): pass", "if (a := d.get(u)) is not None: pass"),
+    ("return x or y", "return x if x is not None else y"),
+    ("return u or x or y", "return u or (x if x is not None else y)"),
+    ("return x or y if u else 1", "return (x if x is not None else y) if u else 1"),
+    ("return (x  # why\n    or y)", "return (x if x is not None  # why\n    else y)"),
+    ("return list(filter(None, xs))", "return list(item for item in xs if item is not None)"),
+    ("u(filter(None, xs), 1)", "u((item for item in xs if item is not None), 1)"),
+    (
+        "return filter(\n    None,  # why\n    xs,\n)",
+        "return (\n    item  # why\n    for item in xs if item is not None\n)",
+    ),
+]
+UNFIXED = [
+    "return d.get(u) or y",
+    "return x and y",
+    "return u and x or y",
+    "return f'{x or y}'",
+    "return filter(None, ys)",
+    "if x is not None and x: pass",
+    "for a in filter(None, u):\n    a.data_ptr()",
+    "class A:\n    @property\n    def a(self) -> Maybe: ...\n    def f(self):\n        return self.a or 1",
+]
+
+
+@pytest.mark.parametrize("code", SILENT + FLAGGED)
+def test_lines(code):
+    text = module(code)
+    expected = [n for n, line in enumerate(text.split("\n"), 1) if line.endswith("#!")]
+    assert [finding.place.line for finding in findings(text)] == expected
+
+
+@pytest.mark.parametrize(("before", "after"), FIXES)
+def test_fixes(before, after):
+    assert fixed(module(before)) == module(after)
+
+
+@pytest.mark.parametrize("code", UNFIXED)
+def test_no_fix_where_the_meaning_is_not_certain(code):
+    [finding] = findings(module(code))
+    assert finding.edits == ()
+
+
+@given(
+    st.sampled_from(
+        [
+            ("1 if x else 0", 1, 0),
+            ("not x", False, True),
+            ("bool(x) + 1", 2, 1),
+            ("len(x or 'abc')", 2, 3),
+            ("len(list(filter(None, [x, x])))", 2, 0),
+            ("len([1 for a in (x, None) if a])", 1, 0),
+        ]
+    ),
+    st.sampled_from(["({})", "(  # é\n {}\n)", "[{}][0]", "(lambda: {})()", "dict(a={})['a']"]),
+)
+def test_fixed_code_runs_on_numpy_and_keeps_its_surroundings(case, frame):
+    expression, with_array, with_none = case
+    start, end = f"import numpy as np\ndef f(x: np.ndarray | None):\n  return {frame}\n".split("{}")
+    before, after = {}, {}
+    text = fixed(start + expression + end)
+    exec(start + expression + end, before)
+    exec(text, after)
+    with pytest.raises(ValueError, match="ambiguous"):
+        before["f"](np.zeros(2))
+    assert (after["f"](np.zeros(2)), after["f"](None)) == (with_array, with_none)
+    assert text.startswith(start) and text.endswith(end) and not findings(text)
+
+
+def test_unparsable_file_is_skipped_only_if_it_could_hold_evidence(repo):
+    repo.commit({"a.py": "import torch\nx: torch.Tensor = (\n", "b.py": "x = (\n"})
+    [(path, reason)] = repo.skipped("--select=tensor-truthiness").items()
+    assert path == "a.py" and "language_version" in reason
+
+
+def test_incident_without_imports_and_types_from_the_settings(repo):
+    repo.commit(
+        {
+            ".nixl-checks.toml": '[tensor-truthiness]\narray-types = ["lib.Grid"]\n',
+            "a.py": "def f(xs, s):\n    for x in filter(None, xs):\n        x.record_stream(s)\n",
+            "b.py": "from lib import Grid\ndef f(x: Grid = None):\n    assert x\n",
+        }
+    )
+    assert repo.found() == ["a.py:2 ambiguous-truth", "b.py:3 ambiguous-truth"]

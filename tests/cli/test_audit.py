@@ -1,0 +1,119 @@
+import json
+import os
+import pty
+import subprocess
+
+from tests.scratch import CONFLICT, ENVIRONMENT, TENSOR_BUG, Repo, header
+
+
+def episodes(repo, span):
+    report = json.loads(repo.run("audit", "--history", span, "--format", "json").stdout)
+    return [
+        (
+            e["rule"],
+            e["path"],
+            *((e[key] or {}).get("commit") for key in ("introduced", "mended")),
+            e["days"],
+        )
+        for e in report["history"]["episodes"]
+    ]
+
+
+def day(number):
+    return f"2024-03-{number:02}T12:00:00+0000"
+
+
+def test_summary(repo):
+    idle = "x = 1  # nixl-checks: ignore[ambiguous-truth]\ny = 1  # nixl-checks: ignore[git-wrap]\n"
+    used = TENSOR_BUG.replace("else 2", "else 2  # nixl-checks: ignore[tensor-truthiness]")
+    files = {"a.py": TENSOR_BUG, "b.txt": CONFLICT * 2, "idle.py": idle, "used.py": used}
+    repo.commit({**files, "requirements.txt": "-r absent.txt\n"})
+    done = repo.run("audit")
+    assert (done.returncode, done.stderr) == (1, "")
+    assert done.stdout == (
+        "Audit of repo (the working tree)\n"
+        "  3 findings in 5 files checked; 1 fixable with --fix; 1 skipped.\n\n"
+        "Findings by rule\n"
+        "  2  merge-damage/conflict-marker\n"
+        "  1  tensor-truthiness/ambiguous-truth  1 fixable\n\n"
+        "Worst files\n  2  b.txt\n  1  a.py\n\n"
+        "Skipped\n  skipped by metapackage-pins: requirements.txt: "
+        "line 1: absent.txt is not a file in the repository\n\n"
+        "Unused suppressions, which no longer silence anything\n"
+        "  idle.py:1  ignore[ambiguous-truth]\n\n"
+        "`nixl-checks check` or `--html FILE` shows each finding with its fix.\n"
+    )
+
+
+def test_path_url_and_bare_clone_agree_and_nothing_is_touched(repo, tmp_path):
+    repo.commit({"sub/a.py": header(2023) + TENSOR_BUG, "b.txt": CONFLICT}, 2024)
+    bare = repo.clone("--bare")
+    os.utime(repo.root / "b.txt", (0, 0))  # which tempts git to refresh the index
+
+    def state():
+        return {path: path.stat().st_mtime_ns for path in repo.root.rglob("*")}
+
+    def findings(target):
+        done = Repo(tmp_path).run("audit", target, "--format", "json", "--history", "HEAD")
+        return json.loads(done.stdout)["findings"]
+
+    before = state()
+    assert (
+        findings(repo.root)
+        == findings(repo.root.as_uri())
+        == findings(bare.root)
+        == repo.findings()
+    )
+    assert {each["path"] for each in findings(repo.root / "sub")} == {"sub/a.py"}
+    assert state() == before
+
+
+def test_refusals(repo, tmp_path):
+    assert "no files were checked" in repo.refusal("audit")
+    repo.commit({"a.txt": "x\n"})
+    assert "neither a folder nor a git URL" in repo.refusal("audit", "absent")
+    assert "cannot clone" in repo.refusal("audit", (tmp_path / "absent").as_uri())
+    assert "unknown revision 'nowhere'" in repo.refusal("audit", "--history", "nowhere..HEAD")
+    assert "holds no commits" in repo.refusal("audit", "--history", "HEAD..HEAD")
+
+
+def test_history_tells_when_findings_came_and_went(repo):
+    pins = {"a.sh": "DOCA_VERSION=3.3.0\n", "b.sh": "DOCA_VERSION=3.3.0\n"}
+    root = repo.commit({**pins, "old.py": TENSOR_BUG}, day(1))
+    drifted = repo.commit({"a.sh": "DOCA_VERSION=3.5.0\n"}, day(2))
+    repo.commit({"b.sh": "\n\nDOCA_VERSION=3.4.0\n", "old.py": "\n" + TENSOR_BUG}, day(5))
+    mended = repo.commit({"b.sh": "DOCA_VERSION=3.5.0\n"}, day(12))
+    drift = ("drift", "b.sh", drifted, mended, 10)
+    assert episodes(repo, "HEAD") == [("ambiguous-truth", "old.py", root, None, 11), drift]
+    assert episodes(repo, f"{root}..") == [("ambiguous-truth", "old.py", None, None, 10), drift]
+    assert (
+        f"{drifted[:9]} 2024-03-02  {mended[:9]} 2024-03-12"
+        in repo.run("audit", "--history=HEAD").stdout
+    )
+
+
+def test_history_dates_files_through_merges(repo):
+    repo.commit({"a.py": header(2023)}, 2023)
+    repo.git("checkout", "-b", "topic")
+    repo.commit({"a.py": header(2023) + "x = 1\n"}, 2024)
+    repo.git("checkout", "main")
+    repo.git("merge", "--no-ff", "--no-commit", "topic")
+    merge = repo.commit({}, "2025-06-01T00:00:00Z")
+    mended = repo.commit({"a.py": header("2023-2025")}, "2025-06-04T00:00:00Z")
+    assert episodes(repo, "main") == [("stale-year", "a.py", merge, mended, 3)]
+
+
+def test_own_pattern_may_match_nothing_in_the_past(repo):
+    repo.commit({"a.txt": "x\n"})
+    settings = "[version-drift]\npatterns.grpc = ['GRPC=(?P<version>[0-9.]+)']\n"
+    added = repo.commit({".nixl-checks.toml": settings, "a.sh": "GRPC=1.1\nGRPC=1.2\n"})
+    assert episodes(repo, "HEAD") == [("drift", "a.sh", added, None, 0)]
+
+
+def test_progress_bar_on_a_terminal(repo):
+    repo.commit({"a.txt": "x\n"})
+    leader, follower = pty.openpty()
+    env = {**ENVIRONMENT, "TERM": "xterm"}
+    subprocess.run(["nixl-checks", "audit"], cwd=repo.root, env=env, stderr=follower, check=True)
+    os.close(follower)
+    assert b"Checking" in os.read(leader, 10_000)

@@ -1,0 +1,127 @@
+"""Every ordinary kind of checkout gives the same result."""
+
+import builtins
+import os
+
+import pytest
+
+from nixl_checks.errors import Unjudgeable
+from nixl_checks.repo.git import Git
+from nixl_checks.repo.pending import WorkingTree
+from tests.scratch import CONFLICT, NOW, TENSOR_BUG, Repo, header
+
+FILES = {
+    "é/stale.py": header(2023) + TENSOR_BUG,
+    "é/ci.sh": "DOCA_VERSION=3.3.0\nif a; then\n  pip install nixl==0.9.0\nfi\n",
+    "Dockerfile": "FROM a\nARG DOCA_VERSION=3.5.0\n",
+    "notes.txt": "é\n" + CONFLICT,
+}
+EXPECTED = [
+    "notes.txt:3 conflict-marker",
+    "é/ci.sh:1 drift",
+    "é/ci.sh:3 unpinned-backend",
+    "é/stale.py:1 stale-year",
+    "é/stale.py:7 ambiguous-truth",
+]
+WAYS = [], ["--staged", "."], ["--rev", "HEAD"]
+
+
+def fill(repo, saved=str.encode):
+    repo.commit({"fresh.py": saved(header(2022))}, 2022)
+    repo.commit({name: saved(text) for name, text in FILES.items()}, 2024)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: text.replace("\n", "\r\n").encode(),
+        lambda text: text.replace("\n", "\r").encode(),
+        lambda text: text.encode("utf-8-sig"),
+        lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+        lambda text: f"\ufeff{text}".encode("utf-16-be"),
+        lambda text: f"{text}# é\n".encode("latin-1"),
+        lambda text: text.rstrip().encode(),
+    ],
+    ids=["crlf", "cr", "bom", "utf-16", "utf-16-be", "latin-1", "no final newline"],
+)
+def test_encodings_and_line_ends(repo, saved):
+    fill(repo, saved)
+    for way in WAYS:
+        assert repo.found("--strict", *way) == EXPECTED
+    repo.run("check", "--fix")
+    fixed = header(f"2023-{NOW}") + TENSOR_BUG.replace("if x", "if x is not None")
+    assert (repo.root / "é/stale.py").read_bytes() == saved(fixed)
+
+
+def test_users_git_settings_and_locale(repo):
+    fill(repo)
+    settings = (
+        "core.quotepath=true core.autocrlf=true diff.renames=copies color.ui=always log.follow=true "
+        "log.showSignature=true log.date=relative grep.patternType=fixed grep.lineNumber=true "
+        "grep.column=true diff.noprefix=true core.abbrev=4 i18n.logOutputEncoding=UTF-16 "
+        "submodule.recurse=true diff.orderFile=/dev/null log.diffMerges=off"
+    )
+    clone = repo.clone(*(f"--config={each}" for each in settings.split()))
+    assert b"\r\n" in (clone.root / "fresh.py").read_bytes()
+    env = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "GIT_GLOB_PATHSPECS": "1"}
+    for way in WAYS:
+        assert clone.found("--strict", *way, env=env) == EXPECTED
+    assert "stale.py:7:17" in clone.run("check", "é/stale.py", env=env).stdout
+
+
+def test_linked_worktree_submodule_and_sha256(tmp_path):
+    repo = Repo.create(tmp_path / "repo", "--object-format=sha256")
+    fill(repo)
+    repo.git(
+        "update-index", "--add", "--cacheinfo", f"160000,{repo.git('rev-parse', 'HEAD')},module"
+    )
+    repo.git("commit", "-m", "Add a submodule")
+    repo.git("worktree", "add", "--detach", tmp_path / "linked")
+    linked = Repo(tmp_path / "linked")
+    env = {"GIT_DIR": linked.git("rev-parse", "--absolute-git-dir")}
+    assert linked.found("--strict") == linked.found("--strict", env=env) == EXPECTED
+    assert linked.found("module") == []
+
+
+def test_sparse_checkout_still_sees_the_pins_that_it_leaves_out(repo):
+    repo.commit(
+        {
+            "in/a.sh": "DOCA_VERSION=3.3.0\n",
+            "out/a.sh": "DOCA_VERSION=3.5.0\n",
+            "out/b.txt": CONFLICT,
+        }
+    )
+    repo.git("sparse-checkout", "set", "in")
+    assert repo.found("--strict") == repo.found("in/a.sh") == ["in/a.sh:1 drift"]
+
+
+def test_any_file_name(repo):
+    names = sorted(
+        ["a b.py", "a\nb.py", "a[1].py", ":(top).py", '"q".py', "*.py", os.fsdecode(b"\xff.py")]
+    )
+    repo.commit(dict.fromkeys(names, header(2023)), 2023)
+    repo.write(dict.fromkeys(names, header(2023) + "x = 1\n"))
+    assert [each["path"] for each in repo.findings(*names)] == names
+    assert repo.run("check", "--fix").returncode == 1
+    assert repo.found() == []
+
+
+def test_object_missing_from_a_partial_clone_is_skipped_and_not_fetched(repo):
+    repo.git("config", "uploadpack.allowFilter", "true")
+    repo.commit({"a.txt": CONFLICT, "b.txt": "old\n"})
+    repo.commit({"b.txt": "new\n"})
+    clone = repo.clone("--filter=blob:none")
+    for _ in range(2):
+        assert "missing from this clone" in clone.skipped("--rev", "HEAD~")["b.txt"]
+    assert clone.found("--rev", "HEAD~") == ["a.txt:2 conflict-marker"]
+
+
+def test_unreadable_file_is_skipped(repo, monkeypatch):
+    def denied(*args):  # permissions do not stop root, who may be running the tests
+        raise PermissionError(13, "Permission denied")
+
+    repo.commit({"a.txt": "x"})
+    tree = WorkingTree(Git(str(repo.root)))
+    with monkeypatch.context() as patch, pytest.raises(Unjudgeable, match="Permission denied"):
+        patch.setattr(builtins, "open", denied)
+        tree.read("a.txt")

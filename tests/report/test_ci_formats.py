@@ -1,0 +1,82 @@
+import json
+import os
+from pathlib import Path
+
+import jsonschema
+import pytest
+
+from tests.scratch import CONFLICT, NOW, TENSOR_BUG, header
+
+NAME = "a,b:%\n::warning::<b>|{0}.txt"
+FILES = {NAME: CONFLICT, "é 1.py": header(2023) + TENSOR_BUG, "requirements.txt": "-r absent.txt\n"}
+
+
+def test_github_escapes_its_commands_and_summary(repo, tmp_path):
+    repo.commit(FILES, 2024)
+    summary = tmp_path / "summary.md"
+    summary.write_text("earlier\n")
+    lines = repo.run(
+        "check", "--format=github", env={"GITHUB_STEP_SUMMARY": str(summary)}
+    ).stdout.splitlines()
+    assert [line.split()[0] for line in lines] == ["::error"] * 3 + ["::notice", "3"]
+    assert lines[0].startswith(
+        "::error file=a%2Cb%3A%25%0A%3A%3Awarning%3A%3A<b>|{0}.txt,line=2,col=1,title=merge-damage/conflict-marker::"
+    )
+    rows = [line for line in summary.read_text().splitlines() if line.startswith("| ")]
+    assert [row.count("|") for row in rows] == [5] * 4
+    assert summary.read_text().startswith("earlier\n") and "<b>" not in summary.read_text()
+
+
+def test_github_summary_stays_within_its_limit(repo, tmp_path):
+    repo.commit({f"{'a' * 200}{n}.txt": CONFLICT * 1000 for n in range(4)})
+    done = repo.run(
+        "check", "--format=github", env={"GITHUB_STEP_SUMMARY": str(tmp_path / "summary")}
+    )
+    assert "only the first 10" in done.stdout
+    assert 1_000_000 < (tmp_path / "summary").stat().st_size <= 1024 * 1024
+
+
+def test_gitlab_fingerprints_are_distinct_and_survive_moved_lines(repo):
+    def report():
+        repo.run("check", "--format=gitlab", "--output=../report.json")
+        return json.loads(repo.read("../report.json"))
+
+    repo.commit({"a.txt": CONFLICT * 2})
+    before = report()
+    repo.commit({"a.txt": "\n" + CONFLICT * 2})
+    after = report()
+    assert set(before[0]) == {"description", "check_name", "fingerprint", "severity", "location"}
+    assert [each["location"] for each in after] == [
+        {"path": "a.txt", "lines": {"begin": n}} for n in (3, 9)
+    ]
+    assert before[0]["fingerprint"] == after[0]["fingerprint"] != after[1]["fingerprint"]
+
+
+def test_sarif_has_help_related_places_and_fixes_that_apply(repo):
+    repo.commit(FILES, 2024)
+    [run] = json.loads(repo.run("check", "--format=sarif").stdout)["runs"]
+    marker, *fixable = run["results"]
+    rule = run["tool"]["driver"]["rules"][marker["ruleIndex"]]
+    assert rule["id"] == marker["ruleId"] and "Bad, in" in rule["help"]["markdown"]
+    assert len(marker["relatedLocations"]) == 2
+    lines = FILES["é 1.py"].split("\n")
+    for result in fixable:
+        [change] = result["fixes"][0]["artifactChanges"]
+        assert change["artifactLocation"]["uri"] == "%C3%A9%201.py"
+        for each in change["replacements"]:
+            region, line = each["deletedRegion"], lines[each["deletedRegion"]["startLine"] - 1]
+            new = line[: region["startColumn"] - 1] + each["insertedContent"]["text"]
+            lines[region["startLine"] - 1] = new + line[region["endColumn"] - 1 :]
+    assert "\n".join(lines) == header(f"2023-{NOW}") + TENSOR_BUG.replace(
+        "if x", "if x is not None"
+    )
+
+
+@pytest.mark.skipif(
+    not os.path.isfile(os.getenv("SARIF_SCHEMA", "")), reason="SARIF_SCHEMA names no file"
+)
+def test_sarif_fits_the_schema(repo):
+    repo.commit(FILES, 2024)
+    schema = json.loads(Path(os.environ["SARIF_SCHEMA"]).read_text())
+    validator = jsonschema.validators.validator_for(schema)(schema)
+    assert list(validator.iter_errors(json.loads(repo.run("check", "--format=sarif").stdout))) == []

@@ -1,0 +1,133 @@
+"""The ready wiring under hooks/, run by real git and real shells."""
+
+import json
+import shutil
+
+import pytest
+import yaml
+
+from tests.scratch import CONFLICT, PROJECT, Repo
+
+HOOKS = PROJECT / "hooks"
+
+
+@pytest.fixture
+def hooked(repo, tmp_path):
+    repo.commit({"old.txt": CONFLICT, "a.txt": "a\n", "b.txt": "b\n"})
+    repo.git("remote", "add", "origin", Repo.create(tmp_path / "remote", "--bare").root)
+    repo.git("push", "-u", "origin", "main")
+    shutil.copytree(HOOKS / "git", repo.root / ".git/hooks", dirs_exist_ok=True)
+    return repo
+
+
+def blocked(repo, *command):
+    done = repo.call("git", *command)
+    assert ("conflict-marker" in done.stdout + done.stderr) == bool(done.returncode), done.stderr
+    return bool(done.returncode)
+
+
+def test_commit_is_judged_by_what_it_would_hold(hooked):
+    hooked.stage({"a.txt": "staged\n"})
+    hooked.write({"a.txt": CONFLICT})
+    assert not blocked(hooked, "commit", "-m", "staged only")
+    assert blocked(hooked, "commit", "-am", "all")
+    hooked.stage({"b.txt": "partial\n"})
+    assert not blocked(hooked, "commit", "-m", "partial", "b.txt")
+    assert blocked(hooked, "commit", "-m", "partial", "a.txt")
+
+
+def test_clean_merge_is_judged(hooked):
+    hooked.git("checkout", "-b", "topic")
+    hooked.commit({"a.txt": CONFLICT})
+    hooked.git("checkout", "main")
+    assert blocked(hooked, "merge", "--no-ff", "--no-edit", "topic")
+
+
+def test_push_is_judged_by_its_commits(hooked):
+    hooked.git("checkout", "-b", "topic")
+    hooked.commit({"a.txt": CONFLICT})
+    hooked.write({"a.txt": "mended, but not committed\n"})
+    assert blocked(hooked, "push", "origin", "topic")
+    hooked.commit({})
+    assert not blocked(hooked, "push", "origin", "topic", "main:other")
+    hooked.commit({"b.txt": CONFLICT})
+    assert blocked(hooked, "push", "origin", "topic")
+    assert not blocked(hooked, "push", "origin", ":topic")
+
+
+def test_push_of_a_temporary_commit(hooked):
+    hooked.commit(
+        {".nixl-checks.toml": 'extend-select = ["temporary-commits"]\n'}, message="TEMP: a"
+    )
+    done = hooked.call("git", "push")
+    assert done.returncode and "temporary-commit" in done.stdout
+
+
+@pytest.fixture
+def pull_request(repo):
+    base = repo.commit({"old.txt": CONFLICT})
+    repo.commit({"new.txt": CONFLICT})
+    repo.commit({"other.txt": "x\n"})
+    return repo, base
+
+
+def test_github_action_deepens_the_clone_and_keeps_inputs_as_text(pull_request, tmp_path):
+    repo, base = pull_request
+    steps = yaml.safe_load((HOOKS / "github/action.yml").read_text())["runs"]["steps"]
+    assert not any("${{" in step["run"] for step in steps)
+    (tmp_path / "nixl-checks/bin").mkdir(parents=True)
+    (tmp_path / "nixl-checks/bin/nixl-checks").symlink_to(shutil.which("nixl-checks"))
+    clone = repo.clone("--depth=1")
+
+    def run(**inputs):
+        env = dict.fromkeys(steps[1]["env"], "") | {"RUNNER_TEMP": str(tmp_path), **inputs}
+        return clone.call("bash", "-eo", "pipefail", "-c", steps[1]["run"], env=env)
+
+    done = run(BASE=base, STRICT="true")
+    assert (done.returncode, done.stdout.count("::error"), "file=new.txt" in done.stdout) == (
+        1,
+        1,
+        True,
+    )
+    assert run(BASE="0" * 40).stdout.count("::error") == 2
+    assert run(BASE="--upload-pack=touch ran", SELECT="$(touch ran)").returncode == 2
+    assert not (clone.root / "ran").exists()
+
+
+def test_gitlab_template_reports_what_changed(pull_request):
+    repo, base = pull_request
+    job = yaml.safe_load((HOOKS / "gitlab/nixl-checks.yml").read_text())["nixl-checks"]
+    done = repo.call("sh", "-ec", job["script"][1], env={"CI_MERGE_REQUEST_DIFF_BASE_SHA": base})
+    report = json.loads(repo.read(job["artifacts"]["reports"]["codequality"]))
+    assert (done.returncode, [each["location"]["path"] for each in report]) == (1, ["new.txt"])
+
+
+@pytest.mark.parametrize(
+    ("schema", "path"),
+    [
+        ("github-actions", "github/action.yml"),
+        ("github-workflows", "github/workflow.yml"),
+        ("gitlab-ci", "gitlab/nixl-checks.yml"),
+    ],
+)
+def test_wiring_fits_its_schema(schema, path):
+    done = Repo(HOOKS).call("check-jsonschema", "--builtin-schema", f"vendor.{schema}", path)
+    assert done.returncode == 0, done.stdout
+
+
+@pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not on PATH")
+def test_workflow_passes_actionlint(repo):
+    workflow = (HOOKS / "github/workflow.yml").read_text()
+    local = workflow.replace(
+        "OWNER/nixl-checks/hooks/github@main", "./action\n        with: {preset: nixl}"
+    )
+    action = (HOOKS / "github/action.yml").read_text()
+    repo.write(
+        {
+            ".github/workflows/a.yml": workflow,
+            ".github/workflows/b.yml": local,
+            "action/action.yml": action,
+        }
+    )
+    done = repo.call("actionlint")
+    assert done.returncode == 0, done.stdout

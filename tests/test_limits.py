@@ -1,0 +1,108 @@
+"""Huge, deep or hostile input ends in a verdict or a skip."""
+
+import os
+
+import pytest
+
+from nixl_checks.checks import CHECKS
+from tests.scratch import CONFLICT, TENSOR_BUG, header
+
+EVERYTHING = "--select", ",".join(check for check in CHECKS if check != "temporary-commits")
+NAMES = "a.py a.cpp a.rs a.json a.yaml a.toml meson.build CMakeLists.txt".split()
+
+
+def test_large_text_is_skipped_and_large_binary_passed_over(repo):
+    repo.commit({"a.py": "x" * 10_000_000, "b.bin": b"\0" * 10_000_000, "c.txt": CONFLICT})
+    for way in [], ["--rev", "HEAD"]:
+        assert repo.skipped(*way) == {"a.py": "larger than the limit of 5 MiB"}
+        assert repo.found(*way) == ["c.txt:2 conflict-marker"]
+
+
+@pytest.mark.parametrize("closed", [True, False])
+def test_deep_nesting_is_skipped(repo, closed):
+    def nested(name):
+        opener, closer = "()" if name == "CMakeLists.txt" else "[]"
+        return "x = " * name.endswith("toml") + opener * 50_000 + closer * 50_000 * closed
+
+    repo.commit({name: nested(name) for name in NAMES})
+    report = repo.report(*EVERYTHING)
+    assert report["findings"] == []
+    assert {each["path"] for each in report["skipped"] if "too deeply" in each["reason"]} == set(
+        NAMES
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.py", TENSOR_BUG + "y = " + "1+" * 200_000 + "1"),
+        ("a.py", "type A = int\ny = " + "(" * 150 + ")" * 150),
+        ("a.py", "type A = int\ny = " + "-" * 50_000 + "1"),
+        ("a.sh", "pip install a\n" + "$(" * 50_000 + ")" * 50_000),
+        ("a.sh", "pip install a\n" + "if a; then\n" * 500 + "b\n" + "fi\n" * 500),
+    ],
+    ids=["chain", "libcst brackets", "libcst signs", "substitutions", "ifs"],
+)
+def test_what_would_overflow_a_parser_is_skipped(repo, name, text):
+    repo.commit({name: text.replace("type A = int", "a = t''")})
+    report = repo.report(*EVERYTHING)
+    assert report["findings"] == []
+    assert report["skipped"] or "if a" in text
+
+
+def test_yaml_aliases_do_not_multiply(repo):
+    levels = "".join(f"l{n}: &l{n} [{', '.join([f'*l{n - 1}'] * 9)}]\n" for n in range(1, 30))
+    repo.commit({".gitlab-ci.yml": f"l0: &l0 pip install a\n{levels}job:\n  script: *l29\n"})
+    assert "too many commands" in repo.skipped()[".gitlab-ci.yml"]
+
+
+def test_repository_cannot_run_its_code(repo):
+    marker = repo.root / "ran"
+    python, shell = f"open({str(marker)!r}, 'w')\n", f"#!/bin/sh\ntouch {marker}\n"
+    repo.commit(
+        {
+            **dict.fromkeys(["yaml.py", "tomli.py", "setup.py"], python),
+            **dict.fromkeys(["bash", "git", "env.sh"], shell),
+            "a.sh": f"#!./bash\npip install $(touch {marker})\n",
+            "a.yaml": f"a: !!python/object/apply:os.system ['touch {marker}']\n",
+        }
+    )
+    for name in "bash", "git":
+        (repo.root / name).chmod(0o755)
+    env = {"BASH_ENV": str(repo.root / "env.sh")}
+    assert repo.found(*EVERYTHING, env=env) == []
+    assert repo.call("python", "-m", "nixl_checks", "check").returncode == 0
+    program = repo.call("sh", "-c", "command -v nixl-checks").stdout.strip()
+    assert repo.call(program, "check", env={"PATH": f".:{os.environ['PATH']}"}).returncode == 0
+    assert not marker.exists()
+
+
+def test_repository_cannot_read_outside_itself(repo, tmp_path):
+    (tmp_path / "secret.txt").write_text("nixl==0.9.0\n")
+    for name in "link.txt", ".nixl-checks.toml":
+        os.symlink(tmp_path / "secret.txt", repo.root / name)
+    repo.commit({"requirements.txt": f"-r ../secret.txt\n-r {tmp_path}/secret.txt\n-r link.txt\n"})
+    report = repo.report()
+    assert (report["findings"], len(report["skipped"])) == ([], 3)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["check"],
+        ["check", "--diff"],
+        ["check", "--format=github"],
+        ["audit", "--history=HEAD"],
+        ["init"],
+        ["versions"],
+        ["bump", "doca", "3.5.0"],
+    ],
+    ids=" ".join,
+)
+def test_repository_cannot_steer_the_terminal(repo, command):
+    noise = "\x1b]0;x\x07\x9b"
+    text = header(2023, f"Corp{noise}") + f"DOCA_VERSION=3.3.0 # {noise}\n"
+    repo.commit({f"a{noise}.sh": text}, 2024, noise)
+    done = repo.run(*command)
+    assert "\\x1b" in done.stdout
+    assert not set(done.stdout + done.stderr) & set("\x1b\x07\x9b")

@@ -1,0 +1,39 @@
+import pytest
+
+from nixl_checks.suppression import read_suppressions
+from tests.scratch import TENSOR_BUG, source
+
+NOTE = "nixl-checks: ignore[drift] why"
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "lines"),
+    [
+        ("a.py", f'x = "# {NOTE}"\n', []),
+        ("a.sh", f"echo {NOTE}\n", []),
+        ("a.md", f"Write `# {NOTE}` there.\n", []),
+        ("a.sh", "# nixl-checks: ignore[stale-year]\nx\n", []),
+        ("a.sh", f"x # {NOTE}\ny\n", [1]),
+        ("a.py", f"x = '#'  # noqa  # {NOTE}\ny\n", [1]),
+        ("a.c", f"/* {NOTE} */\nx\ny\n", [1, 2]),
+        ("a.sh", f"# {NOTE}\nx \\\n y\nz\n", [1, 2, 3]),
+        ("a.py", f"# {NOTE}\nf(\n  ')',\n)\nz\n", [1, 2, 3, 4]),
+        ("Dockerfile", f"# {NOTE}\nRUN a \\\n# note\n b\nRUN c\n", [1, 2, 3, 4]),
+        ("a.md", f"<!-- {NOTE} -->\n```sh\nx\n```\ny\n", [1, 2, 3, 4]),
+        ("a.sh", f"# {NOTE}\n# nixl-checks: ignore[other]\nx\ny\n", [1, 2, 3]),
+        ("a.sh", "x # nixl-checks: ignore[a, version-drift]\n", [1]),
+    ],
+)
+def test_silenced_lines(path, text, lines):
+    found = read_suppressions(source(path, text))
+    silenced = [
+        n for n in range(1, 9) if any(s.silences(n, "version-drift", "drift") for s in found)
+    ]
+    assert silenced == lines
+
+
+def test_suppressed_finding_is_neither_reported_nor_fixed(repo):
+    text = TENSOR_BUG.replace("else 2", "else 2  # nixl-checks: ignore[ambiguous-truth] a scalar")
+    repo.commit({"a.py": text})
+    assert repo.found("--fix") == []
+    assert repo.read("a.py") == text
