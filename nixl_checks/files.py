@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from nixl_checks.errors import Refusal, Unjudgeable
 from nixl_checks.finding import Skipped
 from nixl_checks.formats.text import Source, decode, is_binary
-from nixl_checks.limits import MAX_FILE_BYTES, TOO_DEEP, TOO_LARGE
+from nixl_checks.limits import MAX_FILE_BYTES, TOO_DEEP, TOO_LARGE, OutOfTime, time_limit
 from nixl_checks.repo.snapshot import Snapshot
 
 T = TypeVar("T")
@@ -48,7 +48,13 @@ class Files:
     def attempt(self, reader: Callable[[Source], T], path: str) -> T | Skipped | None:
         """`reader(source)`, where whatever goes wrong stays with this one file."""
         try:
-            return reader(source) if (source := self.source(path)) else None
+            if not (source := self.source(path)):
+                return None
+            with time_limit():
+                return reader(source)
+        except OutOfTime as error:
+            self.snapshot.git.close()  # an answer may be half read
+            return Skipped(path, str(error))
         except Refusal:
             raise
         except Exception as error:

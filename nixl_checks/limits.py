@@ -1,16 +1,42 @@
 """Bounds on what is read. Past one, a file is skipped with the reason."""
 
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NoReturn
+
 from nixl_checks.errors import Unjudgeable
 
 MAX_FILE_BYTES = 5 * 1024 * 1024
 MAX_NESTING = 200
-# For work that this package does not control: a shell, libcst, a user's regular expression.
-MAX_SECONDS = 10
+MAX_SECONDS = 10  # for one check on one file
 
 TOO_LARGE = f"larger than the limit of {MAX_FILE_BYTES // 1024 // 1024} MiB"
 TOO_DEEP = f"nested too deeply (the limit is {MAX_NESTING} levels)"
 
 
+class OutOfTime(BaseException):
+    """Not an Exception, so that no parser's handler takes it for its own."""
+
+
 def require_depth(depth: int) -> None:
     if depth > MAX_NESTING:
         raise Unjudgeable(TOO_DEEP)
+
+
+@contextmanager
+def time_limit() -> Iterator[None]:
+    """Counts this process's own work, so that a busy machine does not change a verdict."""
+    if signal.getitimer(signal.ITIMER_VIRTUAL)[0]:  # the outer limit goes on
+        yield
+        return
+    signal.signal(signal.SIGVTALRM, _out_of_time)
+    signal.setitimer(signal.ITIMER_VIRTUAL, MAX_SECONDS, MAX_SECONDS)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+
+
+def _out_of_time(number: int, frame: object) -> NoReturn:
+    raise OutOfTime(f"it takes longer to judge than the limit of {MAX_SECONDS} s")

@@ -4,7 +4,9 @@ import os
 
 import pytest
 
+from nixl_checks import limits
 from nixl_checks.checks import CHECKS
+from nixl_checks.cli import main
 from tests.scratch import CONFLICT, TENSOR_BUG, header
 
 EVERYTHING = "--select", ",".join(check for check in CHECKS if check != "temporary-commits")
@@ -48,6 +50,21 @@ def test_what_would_overflow_a_parser_is_skipped(repo, name, text):
     report = repo.report(*EVERYTHING)
     assert report["findings"] == []
     assert report["skipped"] or "if a" in text
+
+
+def test_endless_pattern_is_stopped(repo, monkeypatch, capsys):
+    settings = "[version-drift]\npatterns.a = ['(?P<version>(1+)+)x']\n"
+    repo.commit({".nixl-checks.toml": settings, "a.txt": "1" * 100})
+    monkeypatch.setattr(limits, "MAX_SECONDS", 1)
+    monkeypatch.chdir(repo.root)
+    assert main(["check", "--strict"]) == 2
+    assert "a.txt: it takes longer to judge than the limit of 1 s" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("piece", ["DOCA_VERSION=3.3.0 ", "doca-host_$V "])
+def test_file_of_nothing_but_versions_is_skipped(repo, piece):
+    repo.commit({"a.txt": piece * 10_000})
+    assert "over 2,000 times" in repo.skipped()["a.txt"]
 
 
 def test_yaml_aliases_do_not_multiply(repo):

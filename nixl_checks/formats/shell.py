@@ -12,13 +12,15 @@ from tree_sitter import Language, Node, Parser
 
 from nixl_checks.errors import Unjudgeable
 from nixl_checks.finding import Place
+from nixl_checks.forking import ChildFailed, isolated
 from nixl_checks.formats.text import Source
-from nixl_checks.limits import require_depth
+from nixl_checks.limits import MAX_SECONDS, require_depth
 
 # Stands in a word for a part that only running the script would tell.
 UNKNOWN = "\0"
 _LONGEST_VALUE = 10_000
 _LONGEST_SCRIPT = 500_000
+_SURELY_QUICK = 25_000
 _LONGEST_LINE = 20_000
 _MOST_HEREDOCS_IN_A_LINE = 10
 _EXPANSION = r"\$\{?(?P<name>[A-Za-z_]\w*)(?:\[[@*]\])?(?:(?P<colon>:?)[-=](?P<default>.*))?\}?"
@@ -276,7 +278,13 @@ def _parse(text: str) -> Node:
     crowded = any(line.count("<<") > _MOST_HEREDOCS_IN_A_LINE for line in lines)
     if crowded or len(text) > _LONGEST_SCRIPT or max(map(len, lines)) > _LONGEST_LINE:
         raise Unjudgeable("its shell text is too long or too intricate to search for commands")
-    return _parser().parse(f"{text}\n".encode(errors="replace")).root_node
+    data = f"{text}\n".encode(errors="replace")
+    if len(data) > _SURELY_QUICK:  # native code cannot be interrupted, so a child tries it first
+        try:
+            isolated(lambda: bool(_parser().parse(data)), MAX_SECONDS)
+        except ChildFailed as error:
+            raise Unjudgeable("its shell text defeats the parser that finds commands") from error
+    return _parser().parse(data).root_node
 
 
 @cache

@@ -1,23 +1,22 @@
 """Finds the places in a file where a component's version is written."""
 
 import re
-import signal
 from collections.abc import Iterator
-from contextlib import contextmanager
+from itertools import chain, islice
 from typing import NamedTuple
 
 from nixl_checks.checks.version_drift.components import Component, Spelling, with_parts
 from nixl_checks.checks.version_drift.release import Release
 from nixl_checks.checks.version_drift.surroundings import Surroundings
-from nixl_checks.errors import Refusal
+from nixl_checks.errors import Unjudgeable
 from nixl_checks.finding import Place
 from nixl_checks.formats.text import Source, indent_of
-from nixl_checks.limits import MAX_SECONDS
 
 # What any spelling holds: a dotted number, a commit, or the variable of a download's name.
 _NUMBER = re.compile(r"\.\d(?<=\d\.\d)|[=:][ \"'-]*[0-9a-f]{40}|\$(?<=[v_/-]\$)")
 _REACH = 600  # how far from the component's name a spelling may start or end
 _MOST_BLOCK_LINES = 500
+_MOST_SITES = 2000
 Span = tuple[int, int]
 
 
@@ -35,7 +34,10 @@ class Site(NamedTuple):
 
 
 def read_sites(source: Source, component: Component) -> list[Site]:
-    matches = [*_own_matches(source, component), *_built_in_matches(source, component)]
+    every_match = chain(_own_matches(source, component), _built_in_matches(source, component))
+    matches = list(islice(every_match, _MOST_SITES + 1))
+    if len(matches) > _MOST_SITES:
+        raise Unjudgeable(f"it names a version of {component.name} over {_MOST_SITES:,} times")
     if not matches:
         return []
     surroundings = Surroundings(source)
@@ -96,13 +98,11 @@ def _through_variable(
     return found
 
 
-def _own_matches(source: Source, component: Component) -> list[tuple[str, re.Match[str], str]]:
-    matches = []
+def _own_matches(source: Source, component: Component) -> Iterator[tuple[str, re.Match[str], str]]:
     for pattern in component.own_patterns:
-        with _time_limit(f"the pattern '{pattern}' takes too long on {source.path}; simplify it"):
-            found = list(re.finditer(pattern, source.text, re.MULTILINE))
-        matches += [("pin", m, pattern) for m in found if re.search(r"\d", m["version"] or "")]
-    return matches
+        for match in re.finditer(pattern, source.text, re.MULTILINE):
+            if re.search(r"\d", match["version"] or ""):
+                yield "pin", match, pattern
 
 
 def _built_in_matches(
@@ -181,17 +181,3 @@ def _bracket_end(text: str, start: int) -> int:
         if not depth:
             return match.end()
     return start
-
-
-@contextmanager
-def _time_limit(complaint: str) -> Iterator[None]:
-    def interrupt(*_: object) -> None:
-        raise Refusal(complaint)
-
-    previous = signal.signal(signal.SIGALRM, interrupt)
-    signal.alarm(MAX_SECONDS)
-    try:
-        yield
-    finally:
-        signal.alarm(0)
-        signal.signal(signal.SIGALRM, previous)

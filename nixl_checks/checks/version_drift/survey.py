@@ -45,7 +45,8 @@ def survey(context: Context, component: Component) -> Survey:
         paths.update(path for path in context.scope.paths if not snapshot.has_file(path))
     sites = [site for path in sorted(paths) for site in sites_in(context, component, path)]
     unused = set(component.own_patterns) - {site.own_pattern for site in sites}
-    if unused and not context.scope.replaying:
+    # A file that was skipped may hold the match, and is listed with its own reason.
+    if unused and not context.scope.replaying and not context.skipped:
         key = f"version-drift.patterns.{component.name}"
         raise Refusal(
             f"'{key}': the pattern '{min(unused)}' matches nothing in {snapshot.description}"

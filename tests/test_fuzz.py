@@ -1,0 +1,84 @@
+"""No reader fails on any text: it gives a result, or a reason to skip the file."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from nixl_checks.checks import CHECKS
+from nixl_checks.config import Settings, rules_named
+from nixl_checks.context import Scope
+from nixl_checks.files import Files
+from nixl_checks.fixing import plan_fixes
+from nixl_checks.repo.git import Git
+from nixl_checks.repo.snapshot import CommitSnapshot
+from nixl_checks.runner import Run
+from tests.scratch import CONFLICT, TENSOR_BUG, Repo, header
+
+INSTALL = (
+    'V=0.9.0; if python -c "import a" 2>/dev/null; then :; else pip install -r r.txt nixl==$V; fi'
+)
+SAMPLES = {
+    "a.py": header(2020)
+    + TENSOR_BUG
+    + "class A:\n    b: list[torch.Tensor]\n    def c(self):\n        return filter(None, self.b)\n",
+    "a.cpp": header(2020, start="/*", end=" */")
+    + '#if A\nint f() { return R"x(a)x"[1\'0]; }\n#endif\n',
+    "a.rs": 'fn f<\'a>() { /* a */ r#"b"#; }\n',
+    "a.json": '{"doca": {"version": "3.3.0"}} // a\n',
+    "a.yaml": f"a: &b\n  script:\n    - {INSTALL}\njobs:\n  c:\n    steps:\n      - run: |\n          {INSTALL}\n",
+    "a.sh": f"{INSTALL}\ngit clone a://b && cd b\nwget doca-host_${{V}}-088000-26.01\n",
+    "a.md": "<!-- nixl-checks: ignore[drift] -->\n```\nDOCA_VERSION=3.3.0\n```\n",
+    "a.wrap": "[wrap-file]\nsource_url = a\n",
+    "Dockerfile": f"FROM a:latest AS b\nARG V=1\nCOPY . /c\nRUN <<EOF\n{INSTALL}\nEOF\n",
+    "meson.build": "if a\n  dependency('doca-common', version: '>=3.5')\nendif\n",
+    "CMakeLists.txt": 'if(a)\n  b("c" [[d]])\nendif()\n',
+    "pyproject.toml": '[project]\ndependencies = ["nixl<0.10"]\n[dependency-groups]\na = [{include-group = "a"}]\n',
+    "setup.py": "setup(install_requires=['nixl<0.10'] + a, extras_require={'b': ['c']})\n",
+    "requirements.txt": "-c a.txt\nnixl[cu13]<0.10 ; os_name == 'posix' \\\n --hash=a\njax==0.4.25\njaxlib>1,<1\n",
+}
+NOISE = [
+    *"()[]{}\"'\\#$`<=:;,.-*&!@0a \t\n\r\x0cé٣",
+    "\\\n",
+    '"""',
+    "/*",
+    "${",
+    "<<A",
+    CONFLICT,
+    "",
+]
+TABLE = {"spdx-header": {"holders": ["Example Corp"], "license": "MIT", "require": ["*"]}}
+
+
+@pytest.fixture(scope="module")
+def snapshot(tmp_path_factory):
+    repo = Repo.create(tmp_path_factory.mktemp("fuzz") / "repo")
+    oid = repo.commit(dict.fromkeys(SAMPLES, ""))
+    git = Git(str(repo.root))
+    yield CommitSnapshot(git, oid)
+    git.close()
+
+
+@pytest.mark.parametrize("path", SAMPLES)
+@settings(max_examples=40)
+@given(
+    changes=st.lists(
+        st.tuples(st.integers(0, 400), st.integers(0, 3), st.sampled_from(NOISE)), max_size=4
+    )
+)
+def test_damaged_samples(snapshot, path, changes):
+    text = SAMPLES[path]
+    for position, length, noise in changes:
+        position %= len(text) + 1
+        text = text[:position] + noise + text[position + length :]
+
+    def run(data):
+        rules = frozenset(rules_named(CHECKS))
+        return Run(
+            Files(snapshot.edited({path: data})), Settings(TABLE, rules, None), Scope([path], True)
+        )
+
+    first = run(text.encode())
+    fixes = plan_fixes(first, first.result())
+    assert [each for each in fixes.result.skipped if each.failed] == []
+    for rewrite in fixes.rewrites.values():  # twice equals once
+        assert [each for each in run(rewrite.after).result().findings if each.edits] == []
