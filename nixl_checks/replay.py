@@ -1,6 +1,7 @@
 """Replays history without checkouts, to tell when each finding came and when it went."""
 
 from collections.abc import Iterable
+from datetime import date
 from typing import NamedTuple
 
 from nixl_checks.config import Settings
@@ -14,7 +15,6 @@ from nixl_checks.repo.history import Commit
 from nixl_checks.repo.moving import MovingSnapshot, first_parent_commits
 from nixl_checks.runner import Run
 
-_DAY_SECONDS = 24 * 3600
 Identity = tuple[str, str, str]
 
 
@@ -46,8 +46,7 @@ def replay(git: Git, settings: Settings, span: str, prefix: str, progress: Progr
     episodes = []
 
     def ended(episode: Episode, last: Commit) -> Episode:
-        seconds = last.timestamp - (episode.introduced or first).timestamp
-        return episode._replace(days=max(0, round(seconds / _DAY_SECONDS)))
+        return episode._replace(days=_days_between(episode.introduced or first, last))
 
     for done, (commit, diff) in enumerate(snapshot.follow(commits[not first.parents :]), 1):
         current = state.after(diff)
@@ -63,6 +62,13 @@ def replay(git: Git, settings: Settings, span: str, prefix: str, progress: Progr
     position = {commit: index for index, commit in enumerate([None, *commits])}
     episodes.sort(key=lambda each: (position[each.introduced], each.finding.identity))
     return History(commits, episodes, sorted(state.skipped))
+
+
+def _days_between(earlier: Commit, later: Commit) -> int:
+    try:
+        return max(0, (date.fromisoformat(later.date) - date.fromisoformat(earlier.date)).days)
+    except ValueError:  # a commit with a broken date
+        return 0
 
 
 class _State:

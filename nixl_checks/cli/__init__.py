@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from nixl_checks import __version__
-from nixl_checks.errors import Refusal, unknown
+from nixl_checks.errors import Refusal, Unjudgeable, unknown
 from nixl_checks.report.terminal import complain, emit
 
 _COMMANDS = {
@@ -33,7 +33,7 @@ def main(arguments: list[str] | None = None) -> int:
     previous = signal.signal(signal.SIGTERM, _terminate)
     try:
         return _dispatch(sys.argv[1:] if arguments is None else arguments)
-    except Refusal as error:
+    except (Refusal, Unjudgeable) as error:
         complain(str(error))
         return 2
     except KeyboardInterrupt:

@@ -65,7 +65,7 @@ def style_of(path: str, text: str) -> Style | None:
     name = name_of(path).lower()
     if style := _STYLE_BY_KIND.get(kind_of(path, text)):
         return style
-    if re.fullmatch(r"(.*[-_])?(requirements|constraints).*\.(txt|in)", path):
+    if re.fullmatch(r"(.*[-_/])?(requirements|constraints).*\.(txt|in)", path):
         return _HASH
     style = _STYLES.get(suffix_of(name)) or _STYLES.get(name) or _STYLES.get(name.split(".")[0])
     if not style and (program := interpreter_of(text)):

@@ -11,6 +11,7 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from nixl_checks.formats.install_sets import Install, InstallSet
 
 _KEYS = "sys_platform", "platform_system", "os_name", "platform_machine"
+# Only the common ones: a line for s390x in a shared file says nothing of a GPU image's install.
 _PLATFORMS = (
     ("linux", "Linux", "posix", "x86_64"),
     ("linux", "Linux", "posix", "aarch64"),
@@ -70,9 +71,7 @@ def _environments(markers: str, requires_python: str) -> Iterator[dict[str, str]
         pythons = [
             version for version in pythons if version in SpecifierSet(requires_python)
         ] or pythons
-    machines = set(re.findall(r'platform_machine == "(\w+)"', markers)) - {p[3] for p in _PLATFORMS}
-    platforms = [*_PLATFORMS, *((*_PLATFORMS[0][:3], machine) for machine in sorted(machines))]
-    for platform, python in product(platforms, pythons):
+    for platform, python in product(_PLATFORMS, pythons):
         yield {
             **_CONSTANT,
             **dict(zip(_KEYS, platform, strict=True)),

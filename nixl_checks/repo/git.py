@@ -103,6 +103,8 @@ class Git:
         )
         if done.returncode:
             cause = _cause(done)
+            if "dubious ownership" in cause:
+                cause += "; if you trust it, add it to git's `safe.directory` setting"
             outside = "not a git repository" in cause
             raise Refusal(f"not a git repository: {start}" if outside else f"git: {cause}")
         inside, _, rest = os.fsdecode(done.stdout).removesuffix("\n").partition("\n")

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 from itertools import count
 from typing import NamedTuple
 
-from nixl_checks.errors import Refusal
+from nixl_checks.errors import Unjudgeable
 from nixl_checks.repo.git import RAW_DIFF, Diff, Git, Pipe, to_text
 
 LOG_FORMAT = ("--no-commit-header", "--encoding=UTF-8", "--format=%H%x00%P%x00%cs%x00%ct%x00%s")
@@ -39,7 +39,9 @@ class Change(NamedTuple):
 
 def parse_commit(line: bytes) -> Commit:
     oid, parents, date, timestamp, subject = to_text(line).rstrip("\n").split("\0", 4)
-    return Commit(oid, tuple(parents.split()), date, int(timestamp or 0), subject)
+    return Commit(
+        oid, tuple(parents.split()), date, int(timestamp) if timestamp.isdecimal() else 0, subject
+    )
 
 
 class Differ:
@@ -78,7 +80,7 @@ class Differ:
             # A file name may look like the end mark, but it follows an odd number of NULs.
             if (output == end or output.endswith(b"\0" + end)) and output.count(b"\0") % 2 == 0:
                 return Diff(output[: -len(end)])
-        raise Refusal(f"commit {commit[:9]} is incomplete in this clone; fetch it in full")
+        raise Unjudgeable(f"commit {commit[:9]} is incomplete in this clone; fetch it in full")
 
 
 def last_changes(
@@ -144,7 +146,11 @@ class _Walk:
         diffs = []
         for parent in commit.parents:
             if group:
-                diff = self._diff(commit, parent)
+                try:
+                    diff = self._diff(commit, parent)
+                except Unjudgeable:  # a partial clone, without the trees of older commits
+                    self._settle(group, Change(commit, at_boundary=True))
+                    return
                 changed = {name: group.pop(name) for name in diff if name in group}
                 self.send(parent, group)
                 group = changed
@@ -153,8 +159,10 @@ class _Walk:
             for parent, diff in diffs:
                 self._follow_renames(parent, diff, group)
         if group:
-            change = Change(commit, not commit.parents and self._is_cut_off(commit.oid))
-            self._changes.update((path, change) for asked in group.values() for path in asked)
+            self._settle(group, Change(commit, not commit.parents and self._is_cut_off(commit.oid)))
+
+    def _settle(self, group: Group, change: Change) -> None:
+        self._changes.update((path, change) for asked in group.values() for path in asked)
 
     def _follow_renames(self, parent: str, diff: Diff, group: Group) -> None:
         deleted = deleted_in(diff) if any(not diff[name][0].is_file for name in group) else {}
@@ -185,7 +193,7 @@ class _Walk:
     def _ranked(self, oid: str) -> tuple[int, Commit]:
         while oid not in self._commits:
             if not (line := self._log.answers.readline()):
-                raise Refusal(f"the history of commit {oid[:9]} is missing from this clone")
+                raise Unjudgeable(f"the history of commit {oid[:9]} is missing from this clone")
             commit = parse_commit(line)
             self._commits[commit.oid] = next(self._rank), commit
         return self._commits[oid]

@@ -109,6 +109,9 @@ def test_marker_look_alikes(repo):
             "a.md": "Preface\n=======\n\n```\n>>>>>>> sample\nx\n=======\n```\n",
             "a.py": '"""Tools.\n\nExample\n=======\n>>> f()\n"""\n',
             "a.c": "/*\nUsage\n=======\n*/\n",
+            "a.rst.in": "Use\n=======\n",
+            "a.sh": 'echo "\nOptions\n=======\n"\n',
+            "table.md": "|||||||\n",
             "a.log": ">>>>>>> banner <<<<<<<\n========\n <<<<<<< indented\n",
         }
     )
@@ -124,10 +127,12 @@ def test_markers(repo):
             "fenced.md": f"```\n{CONFLICT}```\n",
             "lone.cpp": "int a = (\n=======\n",
             "lone.yaml": "a: 1\n>>>>>>> b\nc: 1\n>>>>>>> b\n<<<<<<<\n",
+            "requirements.txt": "six\n=======\n",
+            "sole.txt": "a\n||||||| base\n",
             "title.md": f"Title\n=======\n\n{CONFLICT}",
         }
     )
-    lines = "diff3.txt:1 diff3.txt:12 docstring.py:3 fenced.md:3 lone.cpp:2 lone.yaml:2 lone.yaml:4 lone.yaml:5 title.md:5"
+    lines = "diff3.txt:1 diff3.txt:12 docstring.py:3 fenced.md:3 lone.cpp:2 lone.yaml:2 lone.yaml:4 lone.yaml:5 requirements.txt:2 sole.txt:2 title.md:5"
     assert repo.found("--select=merge-damage") == [
         f"{each} conflict-marker" for each in lines.split()
     ]

@@ -14,6 +14,7 @@ SILENT = {
     },
     "held by extras": {R: "nixl[cu12]==1.0.0\ncuda-toolkit[nvcc,nvvm,crt,cudart]==13.0.2\n"},
     "companion not installed": {R: "flashinfer-python==0.5.3\njax==0.4.25\n"},
+    "frozen in the allowed range": {R: "cuda-toolkit==13.2.2\nnvidia-nvjitlink==13.4.92\n"},
     "series": {R: "PyQt6==6.6.1\nPyQt6-Qt6<6.7\n"},
     "wider marker": {R: 'nixl==0.9.0; sys_platform=="linux"\nnixl_cu12==0.9.0; os_name=="posix"\n'},
     "unused constraints": {"constraints.txt": "nixl<0.10\n", R: "nixl\n"},

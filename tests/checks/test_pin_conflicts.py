@@ -36,6 +36,7 @@ def test_no_conflict(repo):
     repo.stage(
         {
             "requirements.txt": 'a<2; python_version<"3.11"\na>=2; python_version>="3.11"\n-c limits.txt\n',
+            "requirements-gpu.txt": 'e==1\ne==2; platform_machine=="s390x"\n',
             "limits.txt": "b<1\nb>2\n",
             "pyproject.toml": '[project.optional-dependencies]\nx = ["c==1"]\ny = ["c==2"]\n',
             "ci.sh": "pip install d==1\npip install d==2\n",

@@ -41,6 +41,7 @@ SILENT = [
     "return u or x",
     "if x is None:\n    x = u\nif x: pass",
     "x = x.tolist()\nif x: pass",
+    "a: Maybe = None\na = u.sum()\nif a: pass\na = u > 0\nif a: pass",
     "if x is None:\n    return not x",
     "if x is not None and x.numel() == 1 and x: pass",
     "if x.numel() > 1:\n    return\nif x: pass",

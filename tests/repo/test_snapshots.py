@@ -116,6 +116,15 @@ def test_object_missing_from_a_partial_clone_is_skipped_and_not_fetched(repo):
     assert clone.found("--rev", "HEAD~") == ["a.txt:2 conflict-marker"]
 
 
+def test_clone_without_old_trees_cannot_date_files(repo):
+    repo.git("config", "uploadpack.allowFilter", "true")
+    repo.commit({"a.py": header(2023)}, 2023)
+    repo.commit({"b.txt": CONFLICT}, 2024)
+    clone = repo.clone("--filter=tree:0")
+    assert "partial clone" in clone.skipped()["a.py"]
+    assert clone.found() == ["b.txt:2 conflict-marker"]
+
+
 def test_unreadable_file_is_skipped(repo, monkeypatch):
     def denied(*args):  # permissions do not stop root, who may be running the tests
         raise PermissionError(13, "Permission denied")

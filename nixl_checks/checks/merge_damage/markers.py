@@ -86,7 +86,11 @@ class _Innocence:
 
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._kind = kind_of(source.path, source.text)
+        # A template is read as what it becomes.
+        self._path = (
+            source.path.rpartition(".")[0] if kind_of(source.path) == "template" else source.path
+        )
+        self._kind = kind_of(self._path, source.text)
         self._quoted: set[int] | None = None
 
     def explains(self, group: list[_Marker]) -> bool:
@@ -102,24 +106,25 @@ class _Innocence:
         if sign != "=":
             label = source.line(marker.line)[len(marker.run) :]
             # A banner closes with the same signs, and a quoted mail or a table row goes on in them.
-            return sign == "|" or bool(re.search(r"<<<|>>>|^ >", label))
+            return bool(re.search(r"\||^\s*$" if sign == "|" else r"<<<|>>>|^ >", label))
         above, below = source.line(marker.line - 1).strip(), source.line(marker.line + 1).strip()
         overlines = below and source.line(marker.line + 2).rstrip() == marker.run
-        prose = self._kind in ("markdown", "prose") or not (self._kind or self._is_code())
-        if not prose and not self._is_quoted(marker.line):
-            return False
-        if not (above or below) and (suffix_of(source.path) == "rst" or not self._kind):
+        if not self._is_prose() and not self._is_quoted(marker.line):
+            # No code is one capitalised word with an underline that fits it exactly.
+            return len(above) == len(marker.run) and above.isalpha() and above.istitle()
+        if not (above or below) and (suffix_of(self._path) == "rst" or not self._kind):
             return True  # a transition in reStructuredText
         # An underline follows a title: one short line that begins a paragraph.
         before = source.line(marker.line - 2)
         starts_paragraph = not re.search(r"\w", before) or len(above) <= len(marker.run) + 1
         return bool(overlines or (above and starts_paragraph and len(above) < 80))
 
-    def _is_code(self) -> bool:
+    def _is_prose(self) -> bool:
         from nixl_checks.formats.comments import style_of
 
-        path = self._source.path
-        return bool(style_of(path, self._source.text)) and suffix_of(path) not in ("pl", "pm", "rb")
+        if self._kind == "markdown" or suffix_of(self._path) in ("rst", "tex", "pl", "pm", "rb"):
+            return True
+        return self._kind in ("prose", "") and not style_of(self._path, self._source.text)
 
     def _is_quoted(self, line: int) -> bool:
         if self._quoted is None:

@@ -122,6 +122,11 @@ def needs_of(pin: Pin) -> Needs:
 
 
 def escapes(pin: Pin, backend: str, specifiers: list[Specifier]) -> bool:
+    # cuda-toolkit allows a range of nvJitLink on purpose, and a lock file freezes one from it.
+    stated = pin.family.needs(pin.release, None).get(backend, []) if pin.family.second_level else []
+    frozen = [bound_of(s) for s in specifiers if s.operator == "==" and "*" not in s.version]
+    if any(s.operator in CAPS for s in stated) and any(v and admits(stated, v) for v in frozen):
+        return False
     ceiling = pin.ceiling(backend)
     shares_numbers = ceiling.release[:2] == pin.release.release[:2]
     for version in possible_versions(pin.family, backend, specifiers, ceiling):

@@ -20,6 +20,7 @@ _SHALLOW = (
     "its last change lies beyond this shallow clone; deepen it with `git fetch --unshallow` "
     "(or `fetch-depth: 0` in CI)"
 )
+_PARTIAL = "its history is missing from this partial clone; use `--filter=blob:none`, or none"
 _NO_HOLDER = "no holder is named by more than half of the headers; set `holders` in [spdx-header]"
 _FURTHEST_ZONE_SECONDS = 14 * 3600
 
@@ -90,7 +91,9 @@ class _Judge:
             if year < self._year_of(path):
                 change = self._changes[path]
                 stale = self._stale(notice, years, change)
-                yield Skipped(path, _SHALLOW) if change.at_boundary else stale
+                is_shallow = change.at_boundary and self._context.snapshot.git.shallow_boundary
+                cut_off = Skipped(path, _SHALLOW if is_shallow else _PARTIAL)
+                yield cut_off if change.at_boundary else stale
 
     def without_holder(self, policy: Policy, doubts: list[str]) -> Iterator[Outcome]:
         for path in doubts:

@@ -8,6 +8,11 @@ from nixl_checks.checks.tensor_truthiness import libraries
 from nixl_checks.checks.tensor_truthiness.constructors import constructed
 from nixl_checks.checks.tensor_truthiness.declarations import Declarations, Function, is_layer
 from nixl_checks.checks.tensor_truthiness.guards import guard_in
+from nixl_checks.checks.tensor_truthiness.operations import (
+    arithmetic,
+    builtin_result,
+    method_result,
+)
 from nixl_checks.checks.tensor_truthiness.values import (
     ARRAY,
     ARRAYS,
@@ -15,9 +20,7 @@ from nixl_checks.checks.tensor_truthiness.values import (
     NONE,
     NOTHING,
     SCALAR,
-    SEQUENCES,
     SEVERAL,
-    SUSPECT,
     UNKNOWN,
     Names,
     Value,
@@ -27,7 +30,6 @@ from nixl_checks.checks.tensor_truthiness.values import (
     is_optional_array,
     is_optional_array_or_sequence,
     joined,
-    mapped,
     one,
     union,
     without_none,
@@ -36,7 +38,6 @@ from nixl_checks.formats.python import dotted
 
 Form = Literal["test", "or", "and", "filter", "any"]
 _Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
-_SAME_ELEMENTS = ("list", "tuple", "set", "sorted", "reversed", "iter", "itertools.islice")
 
 
 class Suspect(NamedTuple):
@@ -112,7 +113,7 @@ class Evaluator:
             is_record = isinstance(node, ast.Tuple) and not spread
             return one("tuple", *parts) if is_record else one("sequence", union(parts))
         if isinstance(node, ast.BinOp):
-            return _arithmetic(self.value(node.left), self.value(node.right))
+            return arithmetic(self.value(node.left), self.value(node.right))
         if isinstance(node, ast.BoolOp):
             return self._first_decisive(node)
         if isinstance(node, ast.IfExp):
@@ -150,7 +151,7 @@ class Evaluator:
         is_slice = isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice)
         if is_slice and all(atom.kind == "sequence" for atom in values[0]):
             return values[0]
-        return UNKNOWN
+        return SCALAR if isinstance(node, ast.Compare) else UNKNOWN
 
     def _tested(self, test: ast.expr, value: Value, form: Form) -> tuple[Names, Names]:
         loosely = form == "or" and is_optional_array_or_sequence(value)
@@ -256,10 +257,12 @@ class Evaluator:
         arguments = [self.value(argument) for argument in call.args]
         for keyword in call.keywords:
             self.value(keyword.value)
+        if method and receiver != UNKNOWN:
+            self._note_effect(method, call, arguments)
         if (
             method
-            and receiver != UNKNOWN
-            and (value := self._method(method, receiver, call, arguments))
+            and callee == UNKNOWN
+            and (value := method_result(method.attr, receiver, arguments))
         ):
             return value
         if callee != UNKNOWN:
@@ -281,16 +284,8 @@ class Evaluator:
         returned = self.declarations.annotated(node.returns)
         return returned if isinstance(node, ast.FunctionDef) else one("awaitable", returned)
 
-    def _method(
-        self, method: ast.Attribute, receiver: Value, call: ast.Call, arguments: list[Value]
-    ) -> Value:
+    def _note_effect(self, method: ast.Attribute, call: ast.Call, arguments: list[Value]) -> None:
         name = method.attr
-        if is_arrays_only(receiver):
-            if name in libraries.SAME_SIZE_METHODS:
-                return without_none(receiver)
-            if name in ("tolist", "item"):
-                return SCALAR
-            return ARRAY if name in libraries.ARRAY_METHODS else NOTHING
         if name in ("append", "add", "insert", "extend", "update") and arguments:
             last = arguments[-1]
             added = elements(last) if name == "extend" else UNKNOWN if name == "update" else last
@@ -298,16 +293,6 @@ class Evaluator:
         elif name in ("register_buffer", "register_parameter") and len(arguments) > 1:
             if isinstance(key := getattr(call.args[0], "value", None), str) and key.isidentifier():
                 self.bind(ast.Attribute(method.value, key), arguments[1])
-        elif any(atom.kind == "mapping" for atom in receiver):
-            values = mapped(receiver)
-            default = arguments[1] if len(arguments) > 1 else NONE if name == "get" else NOTHING
-            return {
-                "get": values | default,
-                "pop": values | default,
-                "values": one("sequence", values),
-                "items": one("sequence", one("tuple", UNKNOWN, values)),
-            }.get(name, NOTHING)
-        return NOTHING
 
     def _builtin(self, name: str, call: ast.Call, arguments: list[Value]) -> Value:
         if not arguments or any(isinstance(each, ast.Starred) for each in call.args):
@@ -323,21 +308,9 @@ class Evaluator:
             return one("sequence", one("filtered", node=call) if unexplained else items - NONE)
         if name in ("any", "all") and is_optional_array(items := elements(arguments[0])):
             self.suspects.append(Suspect(call, "any", items))
-        if name in _SAME_ELEMENTS:
-            return one("sequence", elements(arguments[0]))
-        if name == "itertools.chain":
-            return one("sequence", union(map(elements, arguments)))
-        repeats = any(keyword.arg == "repeat" for keyword in call.keywords)
-        if name in ("zip", "enumerate", "itertools.product") and not repeats:
-            fields = (
-                [SCALAR, elements(arguments[0])]
-                if name == "enumerate"
-                else map(elements, arguments)
-            )
-            return one("sequence", one("tuple", *fields))
         if name in ("typing.cast", "typing_extensions.cast"):
             return self.declarations.annotated(call.args[0])
-        return SCALAR if name in ("len", "int", "float", "str") else NOTHING
+        return builtin_result(name, arguments)
 
 
 def _is_truth_test(function: ast.expr, names: Names) -> bool:
@@ -346,13 +319,3 @@ def _is_truth_test(function: ast.expr, names: Names) -> bool:
         return [each.arg for each in function.args.args] == [dotted(function.body)]
     is_none = isinstance(function, ast.Constant) and function.value is None
     return is_none or (dotted(function) == "bool" and "bool" not in names)
-
-
-def _arithmetic(left: Value, right: Value) -> Value:
-    sides = [side - NONE for side in (left, right)]
-    if any(side and side <= ARRAYS for side in sides):
-        return SUSPECT if SUSPECT in sides else ARRAY
-    sequences = [side for side in sides if side and all(a.kind in SEQUENCES for a in side)]
-    if len(sequences) == 2 or (sequences and SCALAR in sides):
-        return one("sequence", union(map(elements, sequences)))
-    return SCALAR if left == right == SCALAR else UNKNOWN

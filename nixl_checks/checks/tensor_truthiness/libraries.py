@@ -39,7 +39,9 @@ TORCH_JOINERS = _each("torch", "cat concat concatenate stack hstack vstack")
 OTHER_CONSTRUCTORS = (
     TORCH_JOINERS
     | _each(_NUMPY_LIKE, "concatenate stack hstack vstack frombuffer fromiter")
-    | _each(f"torch {_NUMPY_LIKE}", "zeros_like ones_like empty_like full_like linspace")
+    | _each(
+        f"torch {_NUMPY_LIKE}", "zeros_like ones_like empty_like full_like linspace tile tril triu"
+    )
     | _each("torch", "rand_like randn_like randint frombuffer empty_strided")
 )
 
@@ -49,6 +51,8 @@ SAME_SIZE_METHODS = _words(
     "long numpy permute pin_memory ravel requires_grad_ reshape squeeze to transpose type_as "
     "unsqueeze view"
 )
+# Their result is safe to test, or is no array at all.
+REDUCTIONS = _words("all any argmax argmin item max mean min norm numel sum tolist")
 ARRAY_METHODS = _words("expand expand_as new_empty new_full new_ones new_zeros repeat")
 # Nothing else in common use has these.
 TENSOR_ONLY_ATTRIBUTES = _words(

@@ -1,5 +1,6 @@
 """Versions of one component that disagree across the repository."""
 
+import shlex
 from collections.abc import Iterator
 
 from nixl_checks.checks.version_drift.components import Component, load_components
@@ -47,11 +48,12 @@ def _outcomes(found: Survey) -> Iterator[Outcome]:
 def _drift(found: Survey, site: Site) -> Finding:
     name = found.component.name
     origin = "the settings ask for" if found.component.reference else "the newest pin is"
+    command = shlex.join(["nixl-checks", "bump", name, str(found.reference)])
     return Finding(
         "drift",
         site.place,
         f"{name} is pinned to {site.release} here, but {origin} {found.reference}",
-        f"run `nixl-checks bump {name} {found.reference}`; if the difference is deliberate, "
+        f"run `{command}`; if the difference is deliberate, "
         f"mark it with the comment `{how_to_suppress('drift')}`",
         subject=name,
         related=_reference_sites(found),
