@@ -291,7 +291,8 @@ class Evaluator:
             added = elements(last) if name == "extend" else UNKNOWN if name == "update" else last
             self._store(method.value, added)
         elif name in ("register_buffer", "register_parameter") and len(arguments) > 1:
-            if isinstance(key := getattr(call.args[0], "value", None), str) and key.isidentifier():
+            key = getattr(call.args[0], "value", None)
+            if isinstance(key, str) and key.isidentifier():
                 self.bind(ast.Attribute(method.value, key), arguments[1])
 
     def _builtin(self, name: str, call: ast.Call, arguments: list[Value]) -> Value:
