@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
+PEERS := $(abspath $(VENV))-peers
 # Paths reach the recipes as variables, so that no shell reads them as code.
 export REPO NIXL
 
@@ -22,8 +23,8 @@ test: $(VENV)/installed-dev
 	"$(BIN)/mypy" --strict
 	"$(BIN)/pytest" -n auto
 
-bench: $(VENV)/installed-bench
-	PATH="$(BIN):$$PATH" python -m benchmarks.run "$${NIXL:?name a clone of ai-dynamo/nixl: make bench NIXL=PATH}"
+bench: $(VENV)/installed $(PEERS)/installed
+	PATH="$(BIN):$(PEERS)/bin:$$PATH" python -m benchmarks.run "$${NIXL:?name a clone of ai-dynamo/nixl: make bench NIXL=PATH}"
 
 metapackages: $(VENV)/installed-dev
 	"$(BIN)/python" scripts/update_metapackages.py
@@ -33,6 +34,12 @@ $(VENV)/installed: pyproject.toml
 	"$(BIN)/pip" install --quiet --editable .
 	@touch $@
 
-$(VENV)/installed-%: $(VENV)/installed
-	"$(BIN)/pip" install --quiet --editable ".[$*]"
+$(VENV)/installed-dev: $(VENV)/installed
+	"$(BIN)/pip" install --quiet --editable ".[dev]"
+	@touch $@
+
+# TorchFix needs an older libcst than this project, so the peers get an environment of their own.
+$(PEERS)/installed:
+	$(PYTHON) -m venv "$(PEERS)"
+	"$(PEERS)/bin/pip" install --quiet pre-commit-hooks torchfix
 	@touch $@
