@@ -19,6 +19,7 @@ class Files:
         self.passed_over: set[str] = set()
         self._sources: dict[tuple[str, str | None], Source | None] = {}
         self._kept = 0
+        self._first_hashes: dict[tuple[str, str | None], int] = {}
         self._facts: dict[Hashable, Any] = {}
 
     def source(self, path: str) -> Source | None:
@@ -33,9 +34,14 @@ class Files:
             source = self._sources[key] = None if data is None else decode(path, data)
             if source:
                 self._kept += len(source.text)
+                self._first_hashes.setdefault(key, hash(source.data))
             else:
                 self.passed_over.add(path)
         return self._sources[key]
+
+    def first_hash(self, path: str) -> int | None:
+        """The hash of a file's bytes as this process first read them."""
+        return self._first_hashes.get((path, self.snapshot.version(path)))
 
     def facts(self, reader: Callable[..., T], path: str, *args: Hashable) -> T | Skipped | None:
         """`reader(source, *args)`, kept by content; or why not; or None if it is passed over."""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from nixl_checks.files import Files
 from nixl_checks.finding import Edit, Finding, Result, Skipped
+from nixl_checks.formats.text import Source
 from nixl_checks.runner import Run, in_order
 
 # One fix can call for another: an edit to the code makes the header's year stale.
@@ -30,8 +31,12 @@ def plan_fixes(run: Run, result: Result) -> Fixes:
     for _ in range(_MOST_PASSES):
         contents = {}
         for path, group in _fixable_by_path(latest).items():
-            source = files.source(path)
-            assert source, "a finding with edits comes from a text file"
+            # The checks may have read the file in another process, or long ago.
+            source = files.attempt(lambda source: source, path)
+            if not isinstance(source, Source) or {f.basis for f in group} != {hash(source.data)}:
+                reason = "not fixed: the file changed while it was being checked; run again"
+                skipped.append(Skipped(path, reason, group[0].check, failed=True))
+                continue
             try:
                 contents[path] = source.edited(_compatible_edits(group))
             except UnicodeEncodeError:

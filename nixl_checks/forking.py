@@ -57,6 +57,23 @@ def shared_map(
     return [results[index] for index in range(len(items))]
 
 
+@contextmanager
+def meanwhile(work: Callable[[], T], is_worthwhile: bool) -> Iterator[Callable[[], T]]:
+    """Gives a function that returns `work()`, which may have been started on another core."""
+    if not is_worthwhile or _cores() == 1:
+        yield work
+        return
+    with _child(work) as answer:
+
+        def answer_or_work() -> T:
+            try:
+                return answer()
+            except ChildFailed:
+                return work()  # so that the error surfaces here
+
+        yield answer_or_work
+
+
 def isolated(work: Callable[[], T], seconds: int) -> T:
     """`work()` in a child that may crash or hang. Raises ChildFailed if it does."""
 

@@ -7,10 +7,12 @@ from nixl_checks.context import Context, Scope
 from nixl_checks.errors import Refusal
 from nixl_checks.files import Files, skipped_for
 from nixl_checks.finding import Finding, Outcome, Place, Result, Skipped
-from nixl_checks.forking import Progress, shared_map
+from nixl_checks.forking import Progress, meanwhile, shared_map
 from nixl_checks.formats.text import Source
 
 _EXCERPT_WIDTH = 160
+# From this many files on, a second process for the repository checks repays its start.
+_MANY_FILES = 200
 
 
 class Run:
@@ -24,10 +26,13 @@ class Run:
         self.used_suppressions: set[Place] = set()
 
     def result(self, progress: Progress | None = None) -> Result:
-        per_file = shared_map(self.check_file, self.scope.paths, progress)
-        outcomes = self.sift(outcome for found in per_file for outcome in found or ())
-        for context in self.by_repository:
-            outcomes += self.sift(self.check_repository(context))
+        overlap = bool(self.by_file and self.by_repository) and len(self.scope.paths) >= _MANY_FILES
+        with meanwhile(self._check_whole_repository, overlap) as answer:
+            per_file = shared_map(self.check_file, self.scope.paths, progress)
+            across_files, passed_over = answer()
+        outcomes = self.sift(
+            outcome for found in (*per_file, across_files) for outcome in found or ()
+        )
         findings = {self._with_excerpt(each) for each in outcomes if isinstance(each, Finding)}
         skipped = {each for each in outcomes if isinstance(each, Skipped)}
         read = (
@@ -35,7 +40,7 @@ class Run:
             for path, found in zip(self.scope.paths, per_file, strict=True)
             if found is not None
         )
-        checked = sum(path not in self.files.passed_over for path in read)
+        checked = sum(path not in passed_over for path in read)
         return Result(sorted(findings, key=in_order), sorted(skipped), checked)
 
     def check_file(self, path: str) -> list[Outcome] | None:
@@ -64,6 +69,13 @@ class Run:
         except Exception as error:
             outcomes.append(skipped_for(".", error))
         return _signed([*outcomes, *context.skipped], context)
+
+    def _check_whole_repository(self) -> tuple[list[Outcome], set[str]]:
+        """What the repository checks say, and the files that turned out to be passed over."""
+        outcomes = [
+            each for context in self.by_repository for each in self.check_repository(context)
+        ]
+        return outcomes, self.files.passed_over
 
     def sift(self, outcomes: Iterable[Outcome]) -> list[Outcome]:
         """Drop what is not selected, is excluded or is suppressed."""
@@ -99,4 +111,10 @@ def in_order(finding: Finding) -> tuple[Place, str, str, str]:
 
 
 def _signed(outcomes: Sequence[Outcome], context: Context) -> list[Outcome]:
-    return [outcome._replace(check=context.check.id) for outcome in outcomes]
+    signed = [outcome._replace(check=context.check.id) for outcome in outcomes]
+    return [
+        each._replace(basis=context.files.first_hash(each.place.path))
+        if isinstance(each, Finding) and each.edits
+        else each
+        for each in signed
+    ]
