@@ -54,9 +54,11 @@ def plan_bump(files: Files, settings: Settings, name: str, target: Release) -> B
         edits[context.settings.path or ""].add(_settings_edit(context, found, target))
     rewrites = {}
     for path, group in edits.items():
-        if (source := context.files.source(path)) and (
-            after := source.edited(group)
-        ) != source.data:
+        # In a large repository the text that gave the spans is let go, and read again here.
+        source = files.source(path)
+        if not source or hash(source.data) != files.first_hash(path):
+            raise Refusal(f"nothing was changed: {path} was edited meanwhile; run again")
+        if (after := source.edited(group)) != source.data:
             rewrites[path] = Rewrite(source.data, after)
     done = set(pins)
     others = (site for site in found.sites if site not in done)
