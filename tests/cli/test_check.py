@@ -149,7 +149,12 @@ def test_ctrl_c_and_a_closed_pipe_end_quietly(repo, interrupted):
     repo.commit({"a.txt": CONFLICT * 1000})
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen(
-        ["nixl-checks", "check"], cwd=repo.root, env=ENVIRONMENT, **pipes
+        ["nixl-checks", "check"],
+        cwd=repo.root,
+        env=ENVIRONMENT,
+        # A test run started in the background hands down an ignored SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        **pipes,
     ) as process:
         process.stdout.read(1)  # it is now blocked on writing the rest
         if interrupted:
