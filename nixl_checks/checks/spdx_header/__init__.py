@@ -89,11 +89,11 @@ class _Judge:
         self._date(list(behind))
         for path, (year, (notice, years)) in behind.items():
             if year < self._year_of(path):
-                change = self._changes[path]
-                stale = self._stale(notice, years, change)
-                is_shallow = change.at_boundary and self._context.snapshot.git.shallow_boundary
-                cut_off = Skipped(path, _SHALLOW if is_shallow else _PARTIAL)
-                yield cut_off if change.at_boundary else stale
+                if (change := self._changes[path]).at_boundary:
+                    is_shallow = self._context.snapshot.git.shallow_boundary
+                    yield Skipped(path, _SHALLOW if is_shallow else _PARTIAL)
+                else:
+                    yield self._stale(notice, years, change)
 
     def without_holder(self, policy: Policy, doubts: list[str]) -> Iterator[Outcome]:
         for path in doubts:
