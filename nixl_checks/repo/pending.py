@@ -8,7 +8,7 @@ from functools import cached_property
 from nixl_checks.errors import Refusal, Unjudgeable
 from nixl_checks.limits import MAX_FILE_BYTES
 from nixl_checks.repo.git import RAW_DIFF, Diff, Entry, Git, fields, to_bytes
-from nixl_checks.repo.history import Group
+from nixl_checks.repo.history import Group, deleted_in
 from nixl_checks.repo.snapshot import FEW_PATHS, CommitSnapshot, Snapshot
 
 _UNMERGED = "unmerged"
@@ -95,7 +95,7 @@ class Index(Snapshot):
         if added:
             options = ("--cached", "--diff-filter=D", *RAW_DIFF)
             diff = Diff(self.git.run("diff-index", *options, str(parent.head), "--"))
-            deleted = {old.oid: path for path, (old, _) in diff.items()}
+            deleted = deleted_in(diff)
             moved.update((path, deleted[oid]) for path, oid in added.items() if oid in deleted)
         return moved
 
