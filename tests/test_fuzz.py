@@ -5,13 +5,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nixl_checks.checks import CHECKS
-from nixl_checks.config import Settings, rules_named
-from nixl_checks.context import Scope
-from nixl_checks.files import Files
-from nixl_checks.fixing import plan_fixes
+from nixl_checks.engine.fixes import plan_fixes
+from nixl_checks.engine.runner import Run
+from nixl_checks.facts.files import Files
+from nixl_checks.facts.view import Scope
 from nixl_checks.repo.git import Git
 from nixl_checks.repo.snapshot import CommitSnapshot
-from nixl_checks.runner import Run
+from nixl_checks.settings.loading import Settings, rules_named
 from tests.scratch import CONFLICT, TENSOR_BUG, Repo, header
 
 INSTALL = (

@@ -4,9 +4,9 @@ import os
 
 import pytest
 
-from nixl_checks import limits
 from nixl_checks.checks import CHECKS
 from nixl_checks.cli import main
+from nixl_checks.system import limits
 from tests.scratch import CONFLICT, TENSOR_BUG, header
 
 EVERYTHING = "--select", ",".join(check for check in CHECKS if check != "temporary-commits")

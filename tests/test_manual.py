@@ -5,8 +5,8 @@ import re
 import pytest
 import yaml
 
-from nixl_checks import manual
 from nixl_checks.checks import CHECK_OF_RULE, CHECKS
+from nixl_checks.report import manual
 from tests.scratch import PROJECT, Repo
 
 EXAMPLE = r"(?ms)^(Given|Bad|Good), (?:in `(.+?)`|as a commit message).*?:\n\n```\w*\n(.*?)^```"

@@ -14,7 +14,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Literal, NamedTuple
 
-from nixl_checks.schema import PATTERNS, REGEXES, STRINGS, Shape, TableOf
+from nixl_checks.settings.schema import PATTERNS, REGEXES, STRINGS, Shape, TableOf
 
 
 class Check(NamedTuple):

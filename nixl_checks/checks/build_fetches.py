@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from nixl_checks.context import Context
-from nixl_checks.finding import Finding, Place, Related
+from nixl_checks.facts.view import Context
 from nixl_checks.formats.jobs import Job, Step, read_jobs
 from nixl_checks.formats.kinds import kind_of, name_of
 from nixl_checks.formats.pip_commands import is_python, pip_call
 from nixl_checks.formats.shell import UNKNOWN, Word
 from nixl_checks.formats.text import Source
+from nixl_checks.model.finding import Finding, Place, Related
 
 _WORTH_PARSING = r"latest|\bclone\b|/dev/null"
 # On any host: GitHub Enterprise and mirrors of GitHub use the same path.

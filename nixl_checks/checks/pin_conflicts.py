@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from nixl_checks.context import Context
-from nixl_checks.finding import Finding, Outcome, Related
-from nixl_checks.formats.environments import by_environment, only
+from nixl_checks.facts.installs.environments import by_environment, only
+from nixl_checks.facts.view import Context
 from nixl_checks.formats.kinds import install_role
 from nixl_checks.formats.requirements import Wanted
 from nixl_checks.formats.specifiers import is_satisfiable
+from nixl_checks.model.finding import Finding, Outcome, Related
 
 
 def reads(path: str) -> bool:

@@ -3,8 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from nixl_checks.context import Context
-from nixl_checks.finding import Finding, Related
+from nixl_checks.facts.view import Context
 from nixl_checks.formats.python import (
     dotted,
     imported_names,
@@ -14,6 +13,7 @@ from nixl_checks.formats.python import (
     statements,
 )
 from nixl_checks.formats.text import Source
+from nixl_checks.model.finding import Finding, Related
 
 _EXITS = ("sys.exit", "os._exit", "exit", "SystemExit")
 

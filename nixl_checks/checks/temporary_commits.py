@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from nixl_checks.context import Context
-from nixl_checks.finding import Finding, Outcome, Place, Skipped
+from nixl_checks.facts.view import Context
+from nixl_checks.model.finding import Finding, Outcome, Place, Skipped
 from nixl_checks.repo.git import Diff, Git, to_text
 
 _IN_SUBJECT = r"""(?x)

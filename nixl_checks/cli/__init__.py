@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from nixl_checks import __version__
-from nixl_checks.errors import Refusal, Unjudgeable, unknown
+from nixl_checks.model.errors import Refusal, Unjudgeable, unknown
 from nixl_checks.report.terminal import complain, emit
 
 _COMMANDS = {

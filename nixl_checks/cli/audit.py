@@ -4,10 +4,10 @@ import os
 from argparse import ArgumentParser, Namespace
 from contextlib import ExitStack
 
-from nixl_checks.audit import Audit, audit
 from nixl_checks.cli import options as shared
-from nixl_checks.errors import Refusal
-from nixl_checks.files import Files
+from nixl_checks.commands.audit import Audit, audit
+from nixl_checks.facts.files import Files
+from nixl_checks.model.errors import Refusal
 from nixl_checks.repo.cloning import is_url, temporary_clone, without_credentials
 from nixl_checks.repo.git import Git
 from nixl_checks.report import deliver, exit_code, render, summary

@@ -2,13 +2,13 @@
 
 from argparse import ArgumentParser, Namespace
 
-from nixl_checks.checks.version_drift.bumping import plan_bump
-from nixl_checks.checks.version_drift.release import parse_release
 from nixl_checks.cli import options as shared
+from nixl_checks.commands.bumping import plan_bump
+from nixl_checks.facts.versions.release import parse_release
 from nixl_checks.report.patch import patch
 from nixl_checks.report.terminal import emit
 from nixl_checks.report.versions import bump_summary
-from nixl_checks.writing import write_all
+from nixl_checks.system.writing import write_all
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -4,15 +4,15 @@ import os
 from argparse import ArgumentParser, Namespace
 
 from nixl_checks.cli import options as shared
-from nixl_checks.config import Settings
-from nixl_checks.context import Scope
-from nixl_checks.errors import Refusal
-from nixl_checks.finding import Result
+from nixl_checks.engine.runner import Run
+from nixl_checks.facts.view import Scope
+from nixl_checks.model.errors import Refusal
+from nixl_checks.model.finding import Result
 from nixl_checks.repo.pending import Index
 from nixl_checks.repo.snapshot import Snapshot
 from nixl_checks.report import deliver, exit_code, render
 from nixl_checks.report.terminal import emit
-from nixl_checks.runner import Run
+from nixl_checks.settings.loading import Settings
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -71,9 +71,9 @@ def _scope(snapshot: Snapshot, settings: Settings, options: Namespace) -> Scope:
 def _fixed(checks: Run, result: Result, options: Namespace) -> Result:
     if not any(finding.edits for finding in result.findings):
         return result
-    from nixl_checks.fixing import plan_fixes, with_outcome
+    from nixl_checks.engine.fixes import plan_fixes, with_outcome
     from nixl_checks.report.patch import patch
-    from nixl_checks.writing import write_each
+    from nixl_checks.system.writing import write_each
 
     fixes = plan_fixes(checks, result)
     if options.fix:

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from nixl_checks import manual
+from nixl_checks.report import manual
 from nixl_checks.report.terminal import emit
 
 

@@ -2,13 +2,13 @@
 
 from argparse import ArgumentParser, Namespace
 
-from nixl_checks import adoption
 from nixl_checks.cli import options as shared
-from nixl_checks.config import find_settings_file
-from nixl_checks.context import Scope
+from nixl_checks.commands import adoption
+from nixl_checks.engine.runner import Run
+from nixl_checks.facts.view import Scope
 from nixl_checks.report import exit_code, welcome
 from nixl_checks.report.terminal import emit
-from nixl_checks.runner import Run
+from nixl_checks.settings.loading import find_settings_file
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -3,13 +3,13 @@
 import os
 from argparse import ArgumentParser, Namespace
 
-from nixl_checks.config import Flags, Settings, load
-from nixl_checks.errors import Refusal
-from nixl_checks.files import Files
+from nixl_checks.facts.files import Files
+from nixl_checks.model.errors import Refusal
 from nixl_checks.repo.git import Git, to_text
 from nixl_checks.repo.pending import Index, WorkingTree
 from nixl_checks.repo.snapshot import CommitSnapshot, Snapshot
 from nixl_checks.report import FORMATS
+from nixl_checks.settings.loading import Flags, Settings, load
 
 
 def add_repository_options(parser: ArgumentParser) -> None:

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from nixl_checks.checks.version_drift.survey import survey_all
 from nixl_checks.cli import options as shared
-from nixl_checks.finding import Result
+from nixl_checks.model.finding import Result
 from nixl_checks.report import deliver, exit_code, versions
 
 

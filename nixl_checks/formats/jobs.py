@@ -7,11 +7,11 @@ import shlex
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from nixl_checks.finding import Place
 from nixl_checks.formats.dockerfile import Instruction, instructions
 from nixl_checks.formats.kinds import kind_of
 from nixl_checks.formats.shell import UNKNOWN, Command, Shell, Word, expand_all
 from nixl_checks.formats.text import Source
+from nixl_checks.model.finding import Place
 
 
 class Step(NamedTuple):

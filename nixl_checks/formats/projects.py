@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import tomli
 from packaging.utils import canonicalize_name
 
-from nixl_checks.errors import Unjudgeable
-from nixl_checks.finding import Place
 from nixl_checks.formats import python
 from nixl_checks.formats.requirements import Item, Problem, Reference, Wanted, read_requirement
 from nixl_checks.formats.text import Source
+from nixl_checks.model.errors import Unjudgeable
+from nixl_checks.model.finding import Place
 
 # A comment, or one of the four kinds of TOML string.
 _TOML_TOKEN = (

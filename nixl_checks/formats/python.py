@@ -7,10 +7,10 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from nixl_checks.errors import Unjudgeable
-from nixl_checks.finding import Place
 from nixl_checks.formats.text import Source, blanked
-from nixl_checks.limits import TOO_DEEP
+from nixl_checks.model.errors import Unjudgeable
+from nixl_checks.model.finding import Place
+from nixl_checks.system.limits import TOO_DEEP
 
 _STRING_OR_COMMENT = r"""(?xs)
     \#[^\n]*

@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
-from nixl_checks.finding import Place, Skipped
 from nixl_checks.formats.text import Source
+from nixl_checks.model.finding import Place, Skipped
 
 _OPTION = r"(?:(?P<short>-[rce])|(?P<long>--[a-z-]+))[ \t=]*(?P<value>.*)"
 _LOCATION = r"\w[\w+.-]*://|file:|[./~]|[^@;=<>]*(?:/|\.(?:whl|zip|tar\.gz|tgz)\b)"

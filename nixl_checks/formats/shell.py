@@ -10,11 +10,11 @@ from typing import Literal, NamedTuple
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
-from nixl_checks.errors import Unjudgeable
-from nixl_checks.finding import Place
-from nixl_checks.forking import ChildFailed, isolated
 from nixl_checks.formats.text import Source
-from nixl_checks.limits import MAX_SECONDS, require_depth
+from nixl_checks.model.errors import Unjudgeable
+from nixl_checks.model.finding import Place
+from nixl_checks.system.limits import MAX_SECONDS, require_depth
+from nixl_checks.system.workers import ChildFailed, isolated
 
 # Stands in a word for a part that only running the script would tell.
 UNKNOWN = "\0"

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from itertools import accumulate
 
-from nixl_checks.finding import Edit, Place
+from nixl_checks.model.finding import Edit, Place
 
 # UTF-32 comes first: its little-endian mark begins with UTF-16's.
 _BOMS = (

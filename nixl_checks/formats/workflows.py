@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 
 import yaml
 
-from nixl_checks.errors import Unjudgeable
 from nixl_checks.formats.shell import UNKNOWN, Command, Shell, expand_all
 from nixl_checks.formats.text import Source
 from nixl_checks.formats.yaml_tree import Node, Scalar, documents
+from nixl_checks.model.errors import Unjudgeable
 
 _EXPRESSION = r"\$\{\{\s*(?:env\.(?P<name>\w+)\s*|[^\n]{0,500}?)\}\}"
 # Aliases can multiply a short file into a vast one.

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from nixl_checks.limits import require_depth
+from nixl_checks.system.limits import require_depth
 
 
 class Scalar(NamedTuple):

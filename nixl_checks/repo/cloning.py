@@ -5,9 +5,9 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from nixl_checks.errors import Refusal
-from nixl_checks.forking import Progress
+from nixl_checks.model.errors import Refusal
 from nixl_checks.repo.git import git_program
+from nixl_checks.system.workers import Progress
 
 
 def is_url(text: str) -> bool:

@@ -7,9 +7,9 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import IO, NamedTuple
 
-from nixl_checks.errors import Refusal, Unjudgeable
-from nixl_checks.limits import MAX_FILE_BYTES
-from nixl_checks.programs import find_program
+from nixl_checks.model.errors import Refusal, Unjudgeable
+from nixl_checks.system.limits import MAX_FILE_BYTES
+from nixl_checks.system.programs import find_program
 
 _PATH_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY")
 _ENVIRONMENT = {

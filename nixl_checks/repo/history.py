@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 from itertools import count
 from typing import NamedTuple
 
-from nixl_checks.errors import Unjudgeable
+from nixl_checks.model.errors import Unjudgeable
 from nixl_checks.repo.git import RAW_DIFF, Diff, Git, Pipe, to_text
 
 LOG_FORMAT = ("--no-commit-header", "--encoding=UTF-8", "--format=%H%x00%P%x00%cs%x00%ct%x00%s")

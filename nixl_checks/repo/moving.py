@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-from nixl_checks.errors import Refusal
+from nixl_checks.model.errors import Refusal
 from nixl_checks.repo.git import Diff, Git
 from nixl_checks.repo.history import LOG_FORMAT, Change, Commit, Differ, deleted_in, parse_commit
 from nixl_checks.repo.snapshot import CommitSnapshot

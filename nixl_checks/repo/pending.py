@@ -5,11 +5,11 @@ import stat
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
-from nixl_checks.errors import Refusal, Unjudgeable
-from nixl_checks.limits import MAX_FILE_BYTES
+from nixl_checks.model.errors import Refusal, Unjudgeable
 from nixl_checks.repo.git import RAW_DIFF, Diff, Entry, Git, fields, to_bytes
 from nixl_checks.repo.history import Group, deleted_in
 from nixl_checks.repo.snapshot import FEW_PATHS, CommitSnapshot, Snapshot
+from nixl_checks.system.limits import MAX_FILE_BYTES
 
 _UNMERGED = "unmerged"
 

@@ -4,7 +4,7 @@ import copy
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from nixl_checks.errors import Refusal, Unjudgeable
+from nixl_checks.model.errors import Refusal, Unjudgeable
 from nixl_checks.repo.git import Entry, Git, fields, to_bytes
 from nixl_checks.repo.history import Change, Group, last_changes
 

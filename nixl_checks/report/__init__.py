@@ -4,11 +4,11 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from nixl_checks.finding import Result
+from nixl_checks.model.finding import Result
 from nixl_checks.report.terminal import complain, counted, emit, wants_colour
 
 if TYPE_CHECKING:
-    from nixl_checks.files import Files
+    from nixl_checks.facts.files import Files
 
 FORMATS = ("text", "json", "github", "gitlab", "sarif")
 
@@ -23,7 +23,7 @@ def deliver(report: Callable[[bool], str], output: str | None, aside: bool = Fal
     if output is None or output == "-":
         emit(report(wants_colour(aside)), aside)
     else:
-        from nixl_checks.writing import write_report
+        from nixl_checks.system.writing import write_report
 
         write_report(output, report(False).encode(errors="backslashreplace"))
 

@@ -4,9 +4,9 @@ import os
 import re
 from collections.abc import Iterator
 
-from nixl_checks.errors import Refusal
-from nixl_checks.files import Files
-from nixl_checks.finding import Finding, Result
+from nixl_checks.facts.files import Files
+from nixl_checks.model.errors import Refusal
+from nixl_checks.model.finding import Finding, Result
 from nixl_checks.report.terminal import printable
 from nixl_checks.report.text import skipped_lines, totals
 

@@ -1,7 +1,7 @@
 """GitLab's Code Quality report."""
 
-from nixl_checks.files import Files
-from nixl_checks.finding import Result
+from nixl_checks.facts.files import Files
+from nixl_checks.model.finding import Result
 from nixl_checks.report.fingerprints import fingerprinted
 from nixl_checks.report.json import dumped
 from nixl_checks.report.terminal import emit

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import jinja2
 
 from nixl_checks import __version__
-from nixl_checks.audit import Audit
-from nixl_checks.config import read_data
-from nixl_checks.replay import Episode, History
+from nixl_checks.commands.audit import Audit
+from nixl_checks.data import read_data
+from nixl_checks.engine.replay import Episode, History
 from nixl_checks.report import summary, versions
 from nixl_checks.report.terminal import printable
 

@@ -4,8 +4,8 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from nixl_checks.files import Files
-from nixl_checks.finding import Finding, Result, Skipped
+from nixl_checks.facts.files import Files
+from nixl_checks.model.finding import Finding, Result, Skipped
 
 
 def render(result: Result, files: Files, colour: bool) -> str:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from nixl_checks.forking import Progress
+from nixl_checks.system.workers import Progress
 
 _REDRAW_SECONDS = 0.1
 

@@ -3,11 +3,12 @@
 from typing import Any
 from urllib.parse import quote
 
-from nixl_checks import __version__, manual
+from nixl_checks import __version__
 from nixl_checks.checks import CHECK_OF_RULE
-from nixl_checks.files import Files
-from nixl_checks.finding import Finding, Place, Result
+from nixl_checks.facts.files import Files
+from nixl_checks.model.finding import Finding, Place, Result
 from nixl_checks.repo.git import to_bytes
+from nixl_checks.report import manual
 from nixl_checks.report.fingerprints import fingerprinted
 from nixl_checks.report.json import dumped
 from nixl_checks.report.terminal import printable

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
-from nixl_checks.errors import Refusal
+from nixl_checks.model.errors import Refusal
 
 # Control characters but the tab, line and text-direction controls, and bytes that are not text.
 _UNSAFE = "[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"

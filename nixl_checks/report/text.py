@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from nixl_checks.files import Files
-from nixl_checks.finding import Finding, Result, Skipped
+from nixl_checks.facts.files import Files
+from nixl_checks.model.finding import Finding, Result, Skipped
 from nixl_checks.report.terminal import counted, painted, printable
 
 _MOST_RELATED = 8

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from nixl_checks.checks.version_drift.bumping import Bump
-from nixl_checks.checks.version_drift.sites import Site
 from nixl_checks.checks.version_drift.survey import Survey
-from nixl_checks.finding import Place, Skipped
+from nixl_checks.commands.bumping import Bump
+from nixl_checks.facts.versions.sites import Site
+from nixl_checks.model.finding import Place, Skipped
 from nixl_checks.report.json import dumped, skipped_objects
 from nixl_checks.report.terminal import columns, counted, printable
 from nixl_checks.report.text import skipped_lines

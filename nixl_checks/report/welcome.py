@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from nixl_checks.adoption import toml_value
-from nixl_checks.config import SETTINGS_FILE
-from nixl_checks.finding import Finding, Result
+from nixl_checks.commands.adoption import toml_value
+from nixl_checks.formats.suppressions import how_to_suppress
+from nixl_checks.model.finding import Finding, Result
 from nixl_checks.report.terminal import printable
 from nixl_checks.report.text import finding_lines, skipped_lines, totals
-from nixl_checks.suppression import how_to_suppress
+from nixl_checks.settings.loading import SETTINGS_FILE
 
 
 def render(existing: str | None, written: str, hook_entry: str, result: Result) -> str:

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from nixl_checks.checks.version_drift.components import load_components
-from nixl_checks.checks.version_drift.sites import read_sites
+from nixl_checks.facts.versions.sites import read_sites
 from tests.scratch import source
 
 DEB = "wget https://example.invalid/DOCA/DOCA_v{0}/host/doca-host_{0}-{1}-{2}-${{OS}}_amd64.deb\n"

@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from nixl_checks.errors import Unjudgeable
+from nixl_checks.model.errors import Unjudgeable
 from nixl_checks.repo.git import Git
 from nixl_checks.repo.pending import WorkingTree
 from tests.scratch import CONFLICT, NOW, TENSOR_BUG, Repo, header

@@ -5,10 +5,10 @@ from importlib import import_module
 
 from nixl_checks.checks.merge_damage.damage import Damage
 from nixl_checks.checks.merge_damage.markers import conflict_markers
-from nixl_checks.context import Context
-from nixl_checks.finding import Finding, Place, Related
+from nixl_checks.facts.view import Context
 from nixl_checks.formats.kinds import kind_of
 from nixl_checks.formats.text import Source
+from nixl_checks.model.finding import Finding, Place, Related
 
 # Each language's judge is imported when a file of that language comes up.
 _JUDGES = {

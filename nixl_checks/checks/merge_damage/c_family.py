@@ -6,7 +6,7 @@ from typing import NamedTuple
 from nixl_checks.checks.merge_damage.damage import Damage, is_template, never_closed
 from nixl_checks.checks.merge_damage.nesting import brackets_balance, locate_bracket
 from nixl_checks.formats.text import Source, blanked
-from nixl_checks.limits import require_depth
+from nixl_checks.system.limits import require_depth
 
 # Every branch begins with a literal sign, which lets the search skip plain code quickly.
 _TOKEN = re.compile(

@@ -4,8 +4,8 @@ import re
 
 from nixl_checks.checks.merge_damage.damage import Damage, is_template
 from nixl_checks.checks.merge_damage.nesting import brackets_balance, locate_bracket
-from nixl_checks.errors import Unjudgeable
 from nixl_checks.formats.text import Source, blanked
+from nixl_checks.model.errors import Unjudgeable
 
 _JSON_STRING = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"?'
 _JSON_COMMENT = r"//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)"

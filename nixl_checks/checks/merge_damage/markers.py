@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from nixl_checks.context import Context
-from nixl_checks.finding import Finding, Place, Related
+from nixl_checks.facts.view import Context
 from nixl_checks.formats.kinds import kind_of, suffix_of
 from nixl_checks.formats.text import Source
+from nixl_checks.model.finding import Finding, Place, Related
 
 _DEFAULT_SIZE = 7
 # Beginning with a newline, and not with `^`, lets the search skip ahead quickly.
@@ -37,7 +37,7 @@ def conflict_markers(source: Source, context: Context) -> list[Finding]:
 
 
 def _marker_size(path: str, context: Context) -> int:
-    from nixl_checks.repo.attributes import attribute
+    from nixl_checks.formats.attributes import attribute
 
     def text_of(name: str) -> str:
         text = context.files.facts(_text, name)

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from nixl_checks.checks.merge_damage.damage import Damage
-from nixl_checks.errors import Unjudgeable
 from nixl_checks.formats.text import indent_of
-from nixl_checks.limits import MAX_NESTING, TOO_DEEP, require_depth
+from nixl_checks.model.errors import Unjudgeable
+from nixl_checks.system.limits import MAX_NESTING, TOO_DEEP, require_depth
 
 BRACKETS = {"(": ")", "[": "]", "{": "}"}
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"()[]{}"))

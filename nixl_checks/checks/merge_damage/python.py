@@ -4,11 +4,11 @@ import re
 from itertools import accumulate
 
 from nixl_checks.checks.merge_damage.damage import Damage, is_template
-from nixl_checks.errors import Unjudgeable
 from nixl_checks.formats.kinds import interpreter_of
 from nixl_checks.formats.python import code_only, guarded
 from nixl_checks.formats.text import Source
-from nixl_checks.limits import MAX_SECONDS
+from nixl_checks.model.errors import Unjudgeable
+from nixl_checks.system.limits import MAX_SECONDS
 
 # libcst overflows its stack well before the interpreter's own limit.
 _LIBCST_NESTING = 60
@@ -75,7 +75,7 @@ def _libcst_error_line(text: str, code: str) -> int | None:
 
     import libcst
 
-    from nixl_checks.forking import ChildFailed, isolated
+    from nixl_checks.system.workers import ChildFailed, isolated
 
     def ask() -> int | None:
         try:

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from difflib import SequenceMatcher
 
 from nixl_checks.checks.merge_damage.damage import Damage
-from nixl_checks.errors import Refusal, Unjudgeable
-from nixl_checks.files import Files
-from nixl_checks.finding import Place, Related
+from nixl_checks.facts.files import Files
 from nixl_checks.formats.text import Source
+from nixl_checks.model.errors import Refusal, Unjudgeable
+from nixl_checks.model.finding import Place, Related
 from nixl_checks.repo.snapshot import CommitSnapshot, Snapshot
 
 _NEAR_LINES = 15

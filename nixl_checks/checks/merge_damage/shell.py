@@ -6,11 +6,11 @@ from functools import cache
 
 from nixl_checks.checks.merge_damage.damage import Damage, is_template
 from nixl_checks.checks.merge_damage.nesting import Token, locate
-from nixl_checks.errors import Unjudgeable
 from nixl_checks.formats.kinds import interpreter_of, suffix_of
 from nixl_checks.formats.text import Source, blanked
-from nixl_checks.limits import MAX_SECONDS, TOO_DEEP
-from nixl_checks.programs import find_program
+from nixl_checks.model.errors import Unjudgeable
+from nixl_checks.system.limits import MAX_SECONDS, TOO_DEEP
+from nixl_checks.system.programs import find_program
 
 # Only a shell named here is ever started, and never by the path in a shebang.
 _COMMANDS = {

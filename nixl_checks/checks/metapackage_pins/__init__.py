@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from nixl_checks.context import Context
-from nixl_checks.finding import Outcome
+from nixl_checks.facts.view import Context
 from nixl_checks.formats.kinds import install_role
+from nixl_checks.model.finding import Outcome
 
 
 def reads(path: str) -> bool:

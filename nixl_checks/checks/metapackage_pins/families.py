@@ -11,9 +11,9 @@ from packaging.specifiers import Specifier
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
-from nixl_checks.config import read_data
-from nixl_checks.errors import Refusal
+from nixl_checks.data import read_data
 from nixl_checks.formats.specifiers import admits, bound_of, successors
+from nixl_checks.model.errors import Refusal
 
 _ALWAYS = "-"
 Needs = dict[str, list[Specifier]]  # by backend

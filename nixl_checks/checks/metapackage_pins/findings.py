@@ -6,11 +6,11 @@ from packaging.specifiers import Specifier
 
 from nixl_checks.checks.metapackage_pins.families import Family
 from nixl_checks.checks.metapackage_pins.leaks import Leak, Pin, escapes, find_leaks, needs_of
-from nixl_checks.finding import Finding, Outcome, Place, Related
-from nixl_checks.formats.environments import by_environment, only
-from nixl_checks.formats.install_sets import InstallSet
+from nixl_checks.facts.installs.environments import by_environment, only
+from nixl_checks.facts.installs.sets import InstallSet
 from nixl_checks.formats.requirements import Problem
 from nixl_checks.formats.specifiers import CAPS
+from nixl_checks.model.finding import Finding, Outcome, Place, Related
 
 
 def judge(sets: Iterable[InstallSet], families: Mapping[str, Family]) -> Iterator[Outcome]:

@@ -7,10 +7,10 @@ from packaging.specifiers import Specifier
 from packaging.version import Version
 
 from nixl_checks.checks.metapackage_pins.families import Family, Needs, possible_versions
-from nixl_checks.finding import Place
-from nixl_checks.formats.install_sets import Install
+from nixl_checks.facts.installs.sets import Install
 from nixl_checks.formats.requirements import Problem, Wanted
 from nixl_checks.formats.specifiers import CAPS, admits, bound_of
+from nixl_checks.model.finding import Place
 
 _REINSTALLS = {"--force-reinstall", "--reinstall", "--ignore-installed", "-I"}
 _UPGRADES = _REINSTALLS | {"--upgrade", "-U"}

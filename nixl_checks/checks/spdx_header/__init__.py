@@ -11,9 +11,9 @@ from nixl_checks.checks.spdx_header.policy import (
     tracked_headers,
 )
 from nixl_checks.checks.spdx_header.years import Years
-from nixl_checks.context import Context
-from nixl_checks.finding import Finding, Outcome, Place, Skipped
+from nixl_checks.facts.view import Context
 from nixl_checks.formats.patterns import matcher
+from nixl_checks.model.finding import Finding, Outcome, Place, Skipped
 from nixl_checks.repo.history import Change
 
 _SHALLOW = (

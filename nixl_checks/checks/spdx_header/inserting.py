@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from nixl_checks.checks.spdx_header.header import Notice, read_header
 from nixl_checks.checks.spdx_header.policy import Policy
-from nixl_checks.finding import Edit
 from nixl_checks.formats.comments import header_offset, style_of
 from nixl_checks.formats.text import Source
+from nixl_checks.model.finding import Edit
 
 _ANY_CLAIM = (
     r"(?im)^[^\w\n\"']{0,40}(?:SPDX-FileCopyrightText:|copyright\b.{0,80}\d{4}|licensed under)"

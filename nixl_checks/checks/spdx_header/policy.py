@@ -13,9 +13,9 @@ from nixl_checks.checks.spdx_header.header import (
     holder_key,
     read_header,
 )
-from nixl_checks.context import Context
-from nixl_checks.errors import Refusal
+from nixl_checks.facts.view import Context
 from nixl_checks.formats.comments import style_of
+from nixl_checks.model.errors import Refusal
 
 _TEMPLATE = "SPDX-FileCopyrightText: Copyright (c) YEAR HOLDER. All rights reserved."
 

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from nixl_checks.finding import Edit
+from nixl_checks.model.finding import Edit
 
 # Hyphens and dashes; \x96 is the en dash of a Windows-1252 file.
 _DASH = r"[-\u2010-\u2015\u2212\x96]"

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from nixl_checks.checks.tensor_truthiness import libraries
-from nixl_checks.context import Context
-from nixl_checks.finding import Finding
+from nixl_checks.facts.view import Context
 from nixl_checks.formats.kinds import kind_of, suffix_of
 from nixl_checks.formats.text import Source
+from nixl_checks.model.finding import Finding
 
 _IMPORT = rf"(?m)^[ \t]*(?:from|import)[^#\n]*\b(?:{'|'.join(libraries.LIBRARIES)})\b"
 

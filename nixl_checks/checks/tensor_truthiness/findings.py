@@ -7,9 +7,9 @@ from itertools import groupby
 from nixl_checks.checks.tensor_truthiness.expressions import Suspect
 from nixl_checks.checks.tensor_truthiness.flow import find_suspects
 from nixl_checks.checks.tensor_truthiness.values import NONE, SEVERAL, is_optional_array
-from nixl_checks.finding import Edit, Finding, Related
 from nixl_checks.formats.python import parse, place_of, span_of
 from nixl_checks.formats.text import Source
+from nixl_checks.model.finding import Edit, Finding, Related
 
 _HARM = "raises for more than one element and takes a zero for nothing"
 _LONGEST_QUOTE = 60

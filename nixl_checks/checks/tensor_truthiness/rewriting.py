@@ -5,9 +5,9 @@ import ast
 import libcst as cst
 
 from nixl_checks.checks.tensor_truthiness.expressions import Suspect
-from nixl_checks.finding import Edit
 from nixl_checks.formats.python import code_only, dotted, span_of
 from nixl_checks.formats.text import Source
+from nixl_checks.model.finding import Edit
 
 # Parents in which a comparison or a conditional expression needs no parentheses.
 _LOOSE = (

@@ -4,11 +4,11 @@ import shlex
 from collections.abc import Iterator
 
 from nixl_checks.checks.version_drift.components import Component, load_components
-from nixl_checks.checks.version_drift.sites import Site
 from nixl_checks.checks.version_drift.survey import Survey, sites_in, survey
-from nixl_checks.context import Context
-from nixl_checks.finding import Finding, Outcome, Related, Skipped
-from nixl_checks.suppression import how_to_suppress
+from nixl_checks.facts.versions.sites import Site
+from nixl_checks.facts.view import Context
+from nixl_checks.formats.suppressions import how_to_suppress
+from nixl_checks.model.finding import Finding, Outcome, Related, Skipped
 
 _MOST_RELATED = 20
 

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import tomli
 
-from nixl_checks.checks.version_drift.release import Release, parse_release
-from nixl_checks.config import read_data
-from nixl_checks.errors import Refusal, unknown
+from nixl_checks.data import read_data
+from nixl_checks.facts.versions.release import Release, parse_release
+from nixl_checks.model.errors import Refusal, unknown
 
 _PARTS = {
     # pkg-config writes patch 0, build 098 as `3.5.0098`.

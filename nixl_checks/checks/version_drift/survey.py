@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 from nixl_checks.checks import CHECKS
 from nixl_checks.checks.version_drift.components import Component, load_components
-from nixl_checks.checks.version_drift.release import Release
-from nixl_checks.checks.version_drift.sites import Site, read_sites
-from nixl_checks.config import SETTINGS_FILE, Settings
-from nixl_checks.context import Context, Scope
-from nixl_checks.errors import Refusal
-from nixl_checks.files import Files
-from nixl_checks.finding import Skipped
+from nixl_checks.facts.files import Files
+from nixl_checks.facts.versions.release import Release
+from nixl_checks.facts.versions.sites import Site, read_sites
+from nixl_checks.facts.view import Context, Scope
+from nixl_checks.model.errors import Refusal
+from nixl_checks.model.finding import Skipped
+from nixl_checks.settings.loading import SETTINGS_FILE, Settings
 
 
 class Survey(NamedTuple):

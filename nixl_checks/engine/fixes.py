@@ -4,18 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from nixl_checks.files import Files
-from nixl_checks.finding import Edit, Finding, Result, Skipped
+from nixl_checks.engine.runner import Run, in_order
+from nixl_checks.facts.files import Files
 from nixl_checks.formats.text import Source
-from nixl_checks.runner import Run, in_order
+from nixl_checks.model.finding import Edit, Finding, Result, Rewrite, Skipped
 
 # One fix can call for another: an edit to the code makes the header's year stale.
 _MOST_PASSES = 20
-
-
-class Rewrite(NamedTuple):
-    before: bytes
-    after: bytes
 
 
 class Fixes(NamedTuple):

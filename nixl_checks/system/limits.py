@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NoReturn
 
-from nixl_checks.errors import Unjudgeable
+from nixl_checks.model.errors import Unjudgeable
 
 MAX_FILE_BYTES = 5 * 1024 * 1024
 MAX_NESTING = 200

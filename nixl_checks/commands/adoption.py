@@ -12,11 +12,11 @@ from nixl_checks.checks.spdx_header.header import LICENSE_TAG
 from nixl_checks.checks.spdx_header.policy import majority_holder, tracked_headers
 from nixl_checks.checks.version_drift.components import built_in_names, load_components
 from nixl_checks.checks.version_drift.survey import survey, whole_repository
-from nixl_checks.config import SETTINGS_FILE, Settings
-from nixl_checks.context import Context, Scope
-from nixl_checks.files import Files
+from nixl_checks.facts.files import Files
+from nixl_checks.facts.view import Context, Scope
 from nixl_checks.repo.cloning import without_credentials
-from nixl_checks.writing import create
+from nixl_checks.settings.loading import SETTINGS_FILE, Settings
+from nixl_checks.system.writing import create
 
 
 def write_settings(files: Files, settings: Settings, preset: str | None) -> str:

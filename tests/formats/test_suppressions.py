@@ -1,6 +1,6 @@
 import pytest
 
-from nixl_checks.suppression import read_suppressions
+from nixl_checks.formats.suppressions import read_suppressions
 from tests.scratch import TENSOR_BUG, source
 
 NOTE = "nixl-checks: ignore[drift] why"

@@ -5,7 +5,8 @@ import re
 from functools import cache
 
 from nixl_checks.checks import CHECK_OF_RULE, CHECKS
-from nixl_checks.config import DATA_FOLDER, rules_named
+from nixl_checks.data import DATA_FOLDER
+from nixl_checks.settings.loading import rules_named
 
 # A checkout has the pages in docs/, and a wheel carries a copy.
 _CHECKOUT = os.path.dirname(os.path.dirname(DATA_FOLDER))

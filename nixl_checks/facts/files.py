@@ -3,11 +3,11 @@
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
-from nixl_checks.errors import Refusal, Unjudgeable
-from nixl_checks.finding import Skipped
 from nixl_checks.formats.text import Source, decode, is_binary
-from nixl_checks.limits import MAX_FILE_BYTES, TOO_DEEP, TOO_LARGE, OutOfTime, time_limit
+from nixl_checks.model.errors import Refusal, Unjudgeable
+from nixl_checks.model.finding import Skipped
 from nixl_checks.repo.snapshot import Snapshot
+from nixl_checks.system.limits import MAX_FILE_BYTES, TOO_DEEP, TOO_LARGE, OutOfTime, time_limit
 
 T = TypeVar("T")
 _KEPT_CHARACTERS = 16 * 1024 * 1024

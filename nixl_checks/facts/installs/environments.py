@@ -8,7 +8,7 @@ from itertools import product
 from packaging.markers import Marker
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
-from nixl_checks.formats.install_sets import Install, InstallSet
+from nixl_checks.facts.installs.sets import Install, InstallSet
 
 _KEYS = "sys_platform", "platform_system", "os_name", "platform_machine"
 # Only the common ones: a line for s390x in a shared file says nothing of a GPU image's install.

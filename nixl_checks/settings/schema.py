@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple, Union
 
-from nixl_checks.errors import Refusal, unknown
+from nixl_checks.model.errors import Refusal, unknown
 
 
 class ListOf(NamedTuple):

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from nixl_checks.checks import CHECK_OF_RULE, CHECKS, Check
-from nixl_checks.errors import Refusal, Unjudgeable, unknown
-from nixl_checks.files import Files
+from nixl_checks.data import DATA_FOLDER, read_data
+from nixl_checks.facts.files import Files
 from nixl_checks.formats.patterns import matcher
 from nixl_checks.formats.text import Source, decode
-from nixl_checks.schema import PATTERNS, STRINGS, Shape, validate
+from nixl_checks.model.errors import Refusal, Unjudgeable, unknown
+from nixl_checks.settings.schema import PATTERNS, STRINGS, Shape, validate
 
 SETTINGS_FILE = ".nixl-checks.toml"
-DATA_FOLDER = os.path.join(os.path.dirname(__file__), "data")
 
 Table = dict[str, Any]
 _SHAPE: dict[str, Shape] = {
@@ -108,11 +108,6 @@ def rules_named(ids: Iterable[str]) -> set[str]:
         else:
             raise unknown("check or rule", name, [*CHECKS, *CHECK_OF_RULE])
     return rules
-
-
-def read_data(name: str) -> str:
-    with open(os.path.join(DATA_FOLDER, name), encoding="utf-8") as file:
-        return file.read()
 
 
 def _selected(table: Table, flags: Flags) -> frozenset[str]:

@@ -5,15 +5,14 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from nixl_checks.checks.version_drift.components import load_components
-from nixl_checks.checks.version_drift.release import Release
-from nixl_checks.checks.version_drift.sites import Site
 from nixl_checks.checks.version_drift.survey import Survey, survey, whole_repository
-from nixl_checks.config import Settings
-from nixl_checks.context import Context
-from nixl_checks.errors import Refusal
-from nixl_checks.files import Files
-from nixl_checks.finding import Edit, Skipped
-from nixl_checks.fixing import Rewrite
+from nixl_checks.facts.files import Files
+from nixl_checks.facts.versions.release import Release
+from nixl_checks.facts.versions.sites import Site
+from nixl_checks.facts.view import Context
+from nixl_checks.model.errors import Refusal
+from nixl_checks.model.finding import Edit, Rewrite, Skipped
+from nixl_checks.settings.loading import Settings
 
 _PART_NAMES = {
     "version": "a full version",

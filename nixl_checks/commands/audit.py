@@ -5,17 +5,17 @@ from typing import NamedTuple
 
 from nixl_checks.checks import CHECK_OF_RULE, CHECKS
 from nixl_checks.checks.version_drift.survey import Survey, survey_all
-from nixl_checks.config import Settings, rules_named
-from nixl_checks.context import Scope
-from nixl_checks.errors import Refusal
-from nixl_checks.files import Files
-from nixl_checks.finding import Result
-from nixl_checks.forking import Progress
+from nixl_checks.engine.replay import History, replay
+from nixl_checks.engine.runner import Run
+from nixl_checks.facts.files import Files
+from nixl_checks.facts.view import Scope
 from nixl_checks.formats.kinds import kind_of
 from nixl_checks.formats.patterns import matcher
-from nixl_checks.replay import History, replay
-from nixl_checks.runner import Run
-from nixl_checks.suppression import KEYWORD, Suppression, read_suppressions
+from nixl_checks.formats.suppressions import KEYWORD, Suppression, read_suppressions
+from nixl_checks.model.errors import Refusal
+from nixl_checks.model.finding import Result
+from nixl_checks.settings.loading import Settings, rules_named
+from nixl_checks.system.workers import Progress
 
 
 class Audit(NamedTuple):

@@ -4,15 +4,15 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from nixl_checks.checks import Check
-from nixl_checks.config import Settings
-from nixl_checks.files import Files
-from nixl_checks.finding import Place, Skipped
+from nixl_checks.facts.files import Files
 from nixl_checks.formats.patterns import matcher
+from nixl_checks.formats.suppressions import Suppression, read_suppressions
+from nixl_checks.model.finding import Place, Skipped
 from nixl_checks.repo.snapshot import Snapshot
-from nixl_checks.suppression import Suppression, read_suppressions
+from nixl_checks.settings.loading import Settings
 
 if TYPE_CHECKING:
-    from nixl_checks.formats.install_sets import InstallSet
+    from nixl_checks.facts.installs.sets import InstallSet
 
 T = TypeVar("T")
 
@@ -62,7 +62,7 @@ class Context:
         """The install sets that the files in question take part in."""
         if not (targets := set(filter(self.check.module.reads, self.scope.paths))):
             return []
-        from nixl_checks.formats.install_sets import install_sets
+        from nixl_checks.facts.installs.sets import install_sets
 
         known = {*self.snapshot.paths(), *targets}
         start = len(self.skipped)

@@ -25,6 +25,11 @@ class Edit(NamedTuple):
     text: str
 
 
+class Rewrite(NamedTuple):
+    before: bytes
+    after: bytes
+
+
 class Finding(NamedTuple):
     rule: str
     place: Place

@@ -4,16 +4,16 @@ from collections.abc import Iterable
 from datetime import date
 from typing import NamedTuple
 
-from nixl_checks.config import Settings
-from nixl_checks.context import Scope
-from nixl_checks.files import Files
-from nixl_checks.finding import Finding, Outcome, Skipped
-from nixl_checks.forking import Progress
-from nixl_checks.repo.attributes import ATTRIBUTES_FILE
+from nixl_checks.engine.runner import Run
+from nixl_checks.facts.files import Files
+from nixl_checks.facts.view import Scope
+from nixl_checks.formats.attributes import ATTRIBUTES_FILE
+from nixl_checks.model.finding import Finding, Outcome, Skipped
 from nixl_checks.repo.git import Git
 from nixl_checks.repo.history import Commit
 from nixl_checks.repo.moving import MovingSnapshot, first_parent_commits
-from nixl_checks.runner import Run
+from nixl_checks.settings.loading import Settings
+from nixl_checks.system.workers import Progress
 
 Identity = tuple[str, str, str]
 

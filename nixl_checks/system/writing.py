@@ -6,8 +6,8 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 
-from nixl_checks.errors import Refusal, Unjudgeable
-from nixl_checks.fixing import Rewrite
+from nixl_checks.model.errors import Refusal, Unjudgeable
+from nixl_checks.model.finding import Rewrite
 from nixl_checks.repo.git import Git
 from nixl_checks.repo.pending import WorkingTree
 

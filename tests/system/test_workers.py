@@ -5,20 +5,21 @@ import time
 
 import pytest
 
-from nixl_checks import forking, runner
 from nixl_checks.cli import main
+from nixl_checks.engine import runner
+from nixl_checks.system import workers
 from tests.scratch import CONFLICT, TENSOR_BUG, header
 
 
 @pytest.fixture
 def always_sharing(monkeypatch):
-    monkeypatch.setattr(forking, "_SAMPLE_SECONDS", -1)
-    monkeypatch.setattr(forking, "_WORTH_SHARING_SECONDS", -1)
-    monkeypatch.setattr(forking, "_cores", lambda: 3)
+    monkeypatch.setattr(workers, "_SAMPLE_SECONDS", -1)
+    monkeypatch.setattr(workers, "_WORTH_SHARING_SECONDS", -1)
+    monkeypatch.setattr(workers, "_cores", lambda: 3)
 
 
 def test_shared_work_keeps_its_order(always_sharing):
-    results = forking.shared_map(lambda n: (n * n, os.getpid()), range(20))
+    results = workers.shared_map(lambda n: (n * n, os.getpid()), range(20))
     assert [square for square, _ in results] == [n * n for n in range(20)]
     assert len({pid for _, pid in results}) == 3
 
@@ -29,16 +30,16 @@ def test_share_of_a_killed_child_is_done_again(always_sharing):
     def work(n):
         return n if os.getpid() == parent else os.kill(os.getpid(), signal.SIGKILL)
 
-    assert forking.shared_map(work, range(9)) == list(range(9))
+    assert workers.shared_map(work, range(9)) == list(range(9))
 
 
 def test_work_is_started_elsewhere_only_when_worthwhile(always_sharing):
-    with forking.meanwhile(os.getpid, True) as there, forking.meanwhile(os.getpid, False) as here:
+    with workers.meanwhile(os.getpid, True) as there, workers.meanwhile(os.getpid, False) as here:
         assert there() != here() == os.getpid()
 
 
 def test_error_of_work_started_elsewhere_surfaces(always_sharing):
-    with forking.meanwhile(lambda: 1 / 0, True) as answer, pytest.raises(ZeroDivisionError):
+    with workers.meanwhile(lambda: 1 / 0, True) as answer, pytest.raises(ZeroDivisionError):
         answer()
 
 
@@ -75,5 +76,5 @@ def test_file_edited_after_a_child_read_it_is_not_fixed(
     "work", [lambda: os.kill(os.getpid(), signal.SIGKILL), lambda: time.sleep(60)]
 )
 def test_isolated_work_may_crash_or_hang(work):
-    with pytest.raises(forking.ChildFailed):
-        forking.isolated(work, 1)
+    with pytest.raises(workers.ChildFailed):
+        workers.isolated(work, 1)

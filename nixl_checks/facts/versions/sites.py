@@ -6,11 +6,11 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from nixl_checks.checks.version_drift.components import Component, Spelling, with_parts
-from nixl_checks.checks.version_drift.release import Release
-from nixl_checks.checks.version_drift.surroundings import Surroundings
-from nixl_checks.errors import Unjudgeable
-from nixl_checks.finding import Place
+from nixl_checks.facts.versions.release import Release
+from nixl_checks.facts.versions.surroundings import Surroundings
 from nixl_checks.formats.text import Source, indent_of
+from nixl_checks.model.errors import Unjudgeable
+from nixl_checks.model.finding import Place
 
 # What any spelling holds: a dotted number, a commit, or the variable of a download's name.
 _NUMBER = re.compile(r"\.\d(?<=\d\.\d)|[=:][ \"'-]*[0-9a-f]{40}|\$(?<=[v_/-]\$)")

@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from nixl_checks.finding import Place
 from nixl_checks.formats.kinds import kind_of
 from nixl_checks.formats.text import Source
+from nixl_checks.model.finding import Place
 
 KEYWORD = "nixl-checks:"
 _DIRECTIVE = r"nixl-checks:[ \t]*ignore\[(?P<ids>[^]\n]{0,500})\]"

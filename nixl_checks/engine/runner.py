@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
-from nixl_checks.config import Settings
-from nixl_checks.context import Context, Scope
-from nixl_checks.errors import Refusal
-from nixl_checks.files import Files, skipped_for
-from nixl_checks.finding import Finding, Outcome, Place, Result, Skipped
-from nixl_checks.forking import Progress, meanwhile, shared_map
+from nixl_checks.facts.files import Files, skipped_for
+from nixl_checks.facts.view import Context, Scope
 from nixl_checks.formats.text import Source
+from nixl_checks.model.errors import Refusal
+from nixl_checks.model.finding import Finding, Outcome, Place, Result, Skipped
+from nixl_checks.settings.loading import Settings
+from nixl_checks.system.workers import Progress, meanwhile, shared_map
 
 _EXCERPT_WIDTH = 160
 # From this many files on, a second process for the repository checks repays its start.

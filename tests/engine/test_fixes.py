@@ -3,13 +3,13 @@ import resource
 
 import pytest
 
-from nixl_checks import files
-from nixl_checks.checks.version_drift import bumping
 from nixl_checks.cli import main
-from nixl_checks.errors import Refusal
-from nixl_checks.fixing import Rewrite
+from nixl_checks.commands import bumping
+from nixl_checks.facts import files
+from nixl_checks.model.errors import Refusal
+from nixl_checks.model.finding import Rewrite
 from nixl_checks.repo.git import Git
-from nixl_checks.writing import write_all, write_each
+from nixl_checks.system.writing import write_all, write_each
 from tests.scratch import NOW, TENSOR_BUG, header
 
 FIXED = TENSOR_BUG.replace("if x", "if x is not None")

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from nixl_checks.errors import Refusal
+from nixl_checks.model.errors import Refusal
 
 _WRITTEN = (
     r"v?(?P<version>\d+(?:\.\d+)*(?:\.x)?)(?:-(?P<build>\d{6}))?(?:[-_](?P<train>\d\d\.\d\d))?"

@@ -1,0 +1,10 @@
+"""Presets, tables and page templates."""
+
+import os
+
+DATA_FOLDER = os.path.dirname(__file__)
+
+
+def read_data(name: str) -> str:
+    with open(os.path.join(DATA_FOLDER, name), encoding="utf-8") as file:
+        return file.read()

@@ -1,0 +1,1 @@
+"""Runs checks, compares their findings, and works out fixes."""

@@ -1,0 +1,1 @@
+"""What is installed together, and in which environments."""

@@ -1,0 +1,1 @@
+"""Where each component's version is written."""

@@ -1,0 +1,1 @@
+"""Findings, edits and errors: the plain records that every layer shares."""

@@ -1,0 +1,1 @@
+"""What the operating system provides: workers, limits, programs and writing."""
