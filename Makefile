@@ -21,6 +21,7 @@ test: $(VENV)/installed-dev
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy" --strict
+	"$(BIN)/lint-imports" --no-cache
 	"$(BIN)/pytest" -n auto
 
 bench: $(VENV)/installed $(PEERS)/installed

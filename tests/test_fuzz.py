@@ -4,14 +4,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nixl_checks.checks import CHECKS
+from nixl_checks.checks.table import CHECKS
 from nixl_checks.engine.fixes import plan_fixes
 from nixl_checks.engine.runner import Run
 from nixl_checks.facts.files import Files
-from nixl_checks.facts.view import Scope
+from nixl_checks.facts.scope import Scope
 from nixl_checks.repo.git import Git
 from nixl_checks.repo.snapshot import CommitSnapshot
-from nixl_checks.settings.loading import Settings, rules_named
+from nixl_checks.settings.catalog import rules_named
+from nixl_checks.settings.loading import Settings
 from tests.scratch import CONFLICT, TENSOR_BUG, Repo, header
 
 INSTALL = (
@@ -72,9 +73,9 @@ def test_damaged_samples(snapshot, path, changes):
         text = text[:position] + noise + text[position + length :]
 
     def run(data):
-        rules = frozenset(rules_named(CHECKS))
+        rules = frozenset(rules_named(CHECKS, CHECKS))
         return Run(
-            Files(snapshot.edited({path: data})), Settings(TABLE, rules, None), Scope([path], True)
+            Files(snapshot.edited({path: data})), Settings(TABLE, rules, None), Scope.only([path])
         )
 
     first = run(text.encode())

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from nixl_checks.checks import CHECKS
+from nixl_checks.checks.table import CHECKS
 from nixl_checks.cli import main
 from nixl_checks.system import limits
 from tests.scratch import CONFLICT, TENSOR_BUG, header

@@ -5,7 +5,7 @@ import re
 import pytest
 import yaml
 
-from nixl_checks.checks import CHECK_OF_RULE, CHECKS
+from nixl_checks.checks.table import CHECK_OF_RULE, CHECKS
 from nixl_checks.report import manual
 from tests.scratch import PROJECT, Repo
 

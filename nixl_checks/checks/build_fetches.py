@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from nixl_checks.facts.view import Context
+from nixl_checks.facts.view import View
 from nixl_checks.formats.jobs import Job, Step, read_jobs
 from nixl_checks.formats.kinds import kind_of, name_of
 from nixl_checks.formats.pip_commands import is_python, pip_call
@@ -40,7 +40,7 @@ def reads(path: str) -> bool:
     return kind in ("dockerfile", "shell", "yaml", "wrap") or not (kind or "." in name_of(path))
 
 
-def check_file(source: Source, context: Context) -> Iterator[Finding]:
+def check_file(source: Source, view: View) -> Iterator[Finding]:
     if kind_of(source.path) == "wrap":
         yield from _wrap(source)
     elif re.search(_WORTH_PARSING, source.text):

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from nixl_checks.facts.installs import affected_install_sets
 from nixl_checks.facts.installs.environments import by_environment, only
-from nixl_checks.facts.view import Context
+from nixl_checks.facts.view import View
 from nixl_checks.formats.kinds import install_role
 from nixl_checks.formats.requirements import Wanted
 from nixl_checks.formats.specifiers import is_satisfiable
@@ -14,9 +15,9 @@ def reads(path: str) -> bool:
     return bool(install_role(path))
 
 
-def check_repository(context: Context) -> Iterator[Outcome]:
+def check_repository(view: View) -> Iterator[Outcome]:
     found = {}
-    for install_set in context.install_sets():
+    for install_set in affected_install_sets(view):
         for install in install_set.installs:
             yield from (problem.as_skipped() for problem in install.problems if problem.is_mistake)
             by_name: dict[str, list[Wanted]] = {}

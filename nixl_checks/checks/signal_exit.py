@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from nixl_checks.facts.view import Context
+from nixl_checks.facts.view import View
 from nixl_checks.formats.python import (
     dotted,
     imported_names,
@@ -22,7 +22,7 @@ def reads(path: str) -> bool:
     return path.endswith(".py")
 
 
-def check_file(source: Source, context: Context) -> Iterator[Finding]:
+def check_file(source: Source, view: View) -> Iterator[Finding]:
     if "exitcode" not in source.text or "signal" not in source.text:
         return
     tree = parse(source)

@@ -1,4 +1,4 @@
-"""The `nixl-checks` command. Each subcommand is a module with `add_arguments` and `run`."""
+"""The `nixl-checks` command. It parses the arguments, and hands them to a module of `commands`."""
 
 import argparse
 import gc
@@ -9,17 +9,10 @@ from importlib import import_module
 from typing import NoReturn
 
 from nixl_checks import __version__
+from nixl_checks.cli.arguments import COMMANDS
+from nixl_checks.commands.options import Options
 from nixl_checks.model.errors import Refusal, Unjudgeable, unknown
 from nixl_checks.report.terminal import complain, emit
-
-_COMMANDS = {
-    "check": "check files, staged changes or a commit",
-    "audit": "summarise a whole repository, and optionally its history",
-    "versions": "list where each component's version is written",
-    "bump": "rewrite every pin of a component",
-    "explain": "describe a check or a rule",
-    "init": "write settings for this repository, and show what already fails",
-}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -58,23 +51,23 @@ def _dispatch(arguments: list[str]) -> int:
     if arguments[:1] == ["-C"] and len(arguments) > 2:  # git's order
         arguments = [arguments[2], *arguments[:2], *arguments[3:]]
     if not arguments:
-        raise Refusal(f"name a command: {', '.join(_COMMANDS)}; see `nixl-checks --help`")
+        raise Refusal(f"name a command: {', '.join(COMMANDS)}; see `nixl-checks --help`")
     name, *rest = arguments
     if name in ("-h", "--help", "--version"):
         emit(f"nixl-checks {__version__}\n" if name == "--version" else _usage())
         return 0
-    if name not in _COMMANDS:
-        raise unknown("command", name, _COMMANDS)
-    command = import_module(f"{__name__}.{name}")
+    if name not in COMMANDS:
+        raise unknown("command", name, COMMANDS)
     parser = _Parser(
         prog=f"nixl-checks {name}",
-        description=f"{_COMMANDS[name].capitalize()}.",
+        description=f"{COMMANDS[name].summary.capitalize()}.",
         allow_abbrev=False,
         # A fixed width spares importing shutil on every run.
         formatter_class=lambda prog: argparse.HelpFormatter(prog, width=96, max_help_position=28),
     )
-    command.add_arguments(parser)
-    code: int = command.run(parser.parse_intermixed_args(_file_names_as_paths(rest)))
+    COMMANDS[name].add_arguments(parser)
+    options = parser.parse_intermixed_args(_file_names_as_paths(rest), Options())
+    code: int = import_module(f"nixl_checks.commands.{name}").run(options)
     return code
 
 
@@ -92,7 +85,7 @@ def _file_names_as_paths(arguments: list[str]) -> list[str]:
 
 
 def _usage() -> str:
-    rows = "".join(f"  {name:<10}{summary}\n" for name, summary in _COMMANDS.items())
+    rows = "".join(f"  {name:<10}{command.summary}\n" for name, command in COMMANDS.items())
     return (
         "usage: nixl-checks COMMAND [options]\n\n"
         f"Pre-merge checks for GPU-stack repositories.\n\n{rows}\n"

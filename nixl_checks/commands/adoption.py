@@ -7,13 +7,13 @@ from collections import Counter
 from collections.abc import Iterator
 from importlib import metadata
 
-from nixl_checks.checks import CHECKS
 from nixl_checks.checks.spdx_header.header import LICENSE_TAG
 from nixl_checks.checks.spdx_header.policy import majority_holder, tracked_headers
+from nixl_checks.checks.table import CHECKS
 from nixl_checks.checks.version_drift.components import built_in_names, load_components
-from nixl_checks.checks.version_drift.survey import survey, whole_repository
+from nixl_checks.checks.version_drift.survey import survey
+from nixl_checks.commands.opening import whole_view
 from nixl_checks.facts.files import Files
-from nixl_checks.facts.view import Context, Scope
 from nixl_checks.repo.cloning import without_credentials
 from nixl_checks.settings.loading import SETTINGS_FILE, Settings
 from nixl_checks.system.writing import create
@@ -64,7 +64,7 @@ def toml_value(value: str | list[str]) -> str:
 
 
 def _header_lines(files: Files, settings: Settings) -> Iterator[str]:
-    headers = tracked_headers(Context(CHECKS["spdx-header"], files, settings, Scope(())), None)
+    headers = tracked_headers(whole_view("spdx-header", files, settings), None)
     holder = majority_holder(headers)
     yield f"holders = {toml_value([holder])}" if holder else '# holders = ["Your Organisation"]'
     licenses = Counter(
@@ -78,6 +78,6 @@ def _header_lines(files: Files, settings: Settings) -> Iterator[str]:
 
 
 def _components(files: Files, settings: Settings) -> list[str]:
-    context = whole_repository(files, settings)
+    view = whole_view("version-drift", files, settings)
     components = load_components({"components": built_in_names()})
-    return [each.name for each in components if survey(context, each).pins] or ["doca"]
+    return [each.name for each in components if survey(view, each).pins] or ["doca"]

@@ -2,16 +2,18 @@
 
 import re
 from collections import defaultdict
-from typing import NamedTuple
 
 from nixl_checks.checks.version_drift.components import load_components
-from nixl_checks.checks.version_drift.survey import Survey, survey, whole_repository
+from nixl_checks.checks.version_drift.survey import survey
+from nixl_checks.commands.opening import whole_view
 from nixl_checks.facts.files import Files
 from nixl_checks.facts.versions.release import Release
 from nixl_checks.facts.versions.sites import Site
-from nixl_checks.facts.view import Context
+from nixl_checks.facts.versions.survey import Survey
+from nixl_checks.facts.view import View
 from nixl_checks.model.errors import Refusal
-from nixl_checks.model.finding import Edit, Rewrite, Skipped
+from nixl_checks.model.finding import Edit, Rewrite
+from nixl_checks.report.versions import Bump
 from nixl_checks.settings.loading import Settings
 
 _PART_NAMES = {
@@ -22,17 +24,9 @@ _PART_NAMES = {
 }
 
 
-class Bump(NamedTuple):
-    rewrites: dict[str, Rewrite]
-    left: list[Site]  # for a person to look at
-    skipped: list[Skipped]
-
-
 def plan_bump(files: Files, settings: Settings, name: str, target: Release) -> Bump:
-    context = whole_repository(files, settings)
-    found = survey(
-        context, next(c for c in load_components(context.options, name) if c.name == name)
-    )
+    view = whole_view("version-drift", files, settings)
+    found = survey(view, next(c for c in load_components(view.options, name) if c.name == name))
     pins = [pin for pin in found.pins if not pin.commit]
     if not pins:
         raise Refusal(f"there is no pin of {found.component.name} to bump")
@@ -50,19 +44,19 @@ def plan_bump(files: Files, settings: Settings, name: str, target: Release) -> B
             "A full release is written like 3.5.0-082000-26.07"
         )
     if found.component.reference:
-        edits[context.settings.path or ""].add(_settings_edit(context, found, target))
+        edits[settings.path or ""].add(_settings_edit(view, settings.path or "", found, target))
     rewrites = {}
     for path, group in edits.items():
         # In a large repository the text that gave the spans is let go, and read again here.
         source = files.source(path)
-        if not source or hash(source.data) != files.first_hash(path):
+        if not source or source.checksum != files.first_checksum(path):
             raise Refusal(f"nothing was changed: {path} was edited meanwhile; run again")
         if (after := source.edited(group)) != source.data:
             rewrites[path] = Rewrite(source.data, after)
     done = set(pins)
     others = (site for site in found.sites if site not in done)
     left = [s for s in others if s.commit or "floor" in s.role or not s.release.agrees_with(target)]
-    return Bump(rewrites, left, context.skipped)
+    return Bump(rewrites, left, view.skipped)
 
 
 def _new_text(pin: Site, part: str, target: Release) -> str | None:
@@ -81,10 +75,10 @@ def _new_text(pin: Site, part: str, target: Release) -> str | None:
     return given or ("" if is_current else None)
 
 
-def _settings_edit(context: Context, found: Survey, target: Release) -> Edit:
-    name, path = found.component.name, context.settings.path or ""
-    source = None if path.startswith("..") else context.files.source(path)
-    written = re.escape(context.options["versions"][name])
+def _settings_edit(view: View, path: str, found: Survey, target: Release) -> Edit:
+    name = found.component.name
+    source = None if path.startswith("..") else view.source(path)
+    written = re.escape(view.options["versions"][name])
     match = source and re.search(
         rf"""\b{re.escape(name)}["']?\s*=\s*["']({written})["']""", source.text
     )

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from nixl_checks.engine.runner import Run, in_order
-from nixl_checks.facts.files import Files
 from nixl_checks.formats.text import Source
 from nixl_checks.model.finding import Edit, Finding, Result, Rewrite, Skipped
 
@@ -28,7 +27,7 @@ def plan_fixes(run: Run, result: Result) -> Fixes:
         for path, group in _fixable_by_path(latest).items():
             # The checks may have read the file in another process, or long ago.
             source = files.attempt(lambda source: source, path)
-            if not isinstance(source, Source) or {f.basis for f in group} != {hash(source.data)}:
+            if not isinstance(source, Source) or {f.basis for f in group} != {source.checksum}:
                 reason = "not fixed: the file changed while it was being checked; run again"
                 skipped.append(Skipped(path, reason, group[0].check, failed=True))
                 continue
@@ -42,8 +41,12 @@ def plan_fixes(run: Run, result: Result) -> Fixes:
             rewrites[path] = Rewrite(before, contents[path])
         if not contents:
             break
-        files = Files(files.snapshot.edited(contents))
-        again = Run(files, run.settings, run.scope._replace(paths=list(contents), narrowed=True))
+        files = files.beside(files.snapshot.edited(contents))
+        again = Run(
+            files,
+            run.settings,
+            run.scope._replace(paths=list(contents), changed=frozenset(contents)),
+        )
         latest = [each for each in again.result().findings if each.place.path in contents]
         known = {(each.rule, each.place.path) for each in findings}
         findings += [each for each in latest if (each.rule, each.place.path) not in known]

@@ -1,12 +1,13 @@
 """Replays history without checkouts, to tell when each finding came and when it went."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from datetime import date
 from typing import NamedTuple
 
 from nixl_checks.engine.runner import Run
 from nixl_checks.facts.files import Files
-from nixl_checks.facts.view import Scope
+from nixl_checks.facts.reads import Reads
+from nixl_checks.facts.scope import Scope
 from nixl_checks.formats.attributes import ATTRIBUTES_FILE
 from nixl_checks.model.finding import Finding, Outcome, Skipped
 from nixl_checks.repo.git import Git
@@ -36,7 +37,6 @@ def replay(git: Git, settings: Settings, span: str, prefix: str, progress: Progr
     first = commits[0]
     # Without a parent to start from, the first commit brings all of its files.
     snapshot = MovingSnapshot(git, first.parents[0] if first.parents else first.oid)
-    settings = settings._replace(rules=settings.rules - {"temporary-commit"})
     state = _State(Files(snapshot), settings, prefix)
     is_root = not first.parents and first.oid not in git.shallow_boundary
     opened = {
@@ -80,10 +80,11 @@ class _State:
         self._files = files
         self._prefix = prefix
         self._paths: list[str] = []
-        self._run = Run(files, settings, Scope(self._paths, replaying=True))
+        self._run = Run(files, settings, Scope(self._paths, is_past=True))
         self._by_file: dict[str, list[Outcome]] = {}
         self._by_check: dict[str, list[Outcome]] = {}
-        self._by_content: dict[tuple[str, str | None], list[Outcome]] = {}
+        self._reads: dict[str, Reads] = {}
+        self._by_content: dict[tuple[str, Hashable], list[Outcome]] = {}
 
     def after(self, changed: Iterable[str]) -> dict[Identity, Finding]:
         run, snapshot, changed = self._run, self._files.snapshot, list(changed)
@@ -95,13 +96,14 @@ class _State:
         for path in rechecked:
             key = path, snapshot.version(path)
             if key not in self._by_content:
-                self._by_content[key] = run.sift(run.check_file(path) or ())
+                self._by_content[key] = run.suppressor.drop_silenced(run.check_file(path) or ())
             self._by_file.pop(path, None)
             if found := self._by_content[key]:
                 self._by_file[path] = found
-        for context in run.by_repository:
-            if any(map(context.check.module.reads, changed)):
-                self._by_check[context.check.id] = run.sift(run.check_repository(context))
+        for id in run.repository_checks:
+            if id not in self._reads or self._reads[id].is_touched_by(changed, snapshot):
+                with run.views[id].recording() as self._reads[id]:
+                    self._by_check[id] = run.suppressor.drop_silenced(run.check_repository(id))
         current: dict[Identity, Finding] = {}
         self.unjudged = set()
         for outcomes in *self._by_file.values(), *self._by_check.values():

@@ -1,9 +1,12 @@
-"""Runs the selected checks over a snapshot, and applies exclusion and suppression."""
+"""Runs the selected checks over a snapshot."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
+from nixl_checks.checks.table import CHECKS
+from nixl_checks.engine.suppression import Suppressor
 from nixl_checks.facts.files import Files, skipped_for
-from nixl_checks.facts.view import Context, Scope
+from nixl_checks.facts.scope import Scope
+from nixl_checks.facts.view import View
 from nixl_checks.formats.text import Source
 from nixl_checks.model.errors import Refusal
 from nixl_checks.model.finding import Finding, Outcome, Place, Result, Skipped
@@ -20,17 +23,23 @@ class Run:
         self.files = files
         self.settings = settings
         self.scope = scope
-        contexts = [Context(check, files, settings, scope) for check in settings.checks]
-        self.by_file = [each for each in contexts if each.check.depends_on == "file"]
-        self.by_repository = [each for each in contexts if each.check.depends_on == "repository"]
-        self.used_suppressions: set[Place] = set()
+        checks = [check for check in CHECKS.values() if settings.rules.intersection(check.rules)]
+        self.views = {check.id: View(check.id, files, settings, scope) for check in checks}
+        self.file_checks = {check.id: check.by_file() for check in checks if check.by_file}
+        self.repository_checks = {
+            check.id: check.by_repository() for check in checks if check.by_repository
+        }
+        self.suppressor = Suppressor(self.views)
 
     def result(self, progress: Progress | None = None) -> Result:
-        overlap = bool(self.by_file and self.by_repository) and len(self.scope.paths) >= _MANY_FILES
+        overlap = (
+            bool(self.file_checks and self.repository_checks)
+            and len(self.scope.paths) >= _MANY_FILES
+        )
         with meanwhile(self._check_whole_repository, overlap) as answer:
             per_file = shared_map(self.check_file, self.scope.paths, progress)
             across_files, passed_over = answer()
-        outcomes = self.sift(
+        outcomes = self.suppressor.drop_silenced(
             outcome for found in (*per_file, across_files) for outcome in found or ()
         )
         findings = {self._with_excerpt(each) for each in outcomes if isinstance(each, Finding)}
@@ -45,55 +54,52 @@ class Run:
 
     def check_file(self, path: str) -> list[Outcome] | None:
         """What the file checks say of `path`; None if it is passed over, or no check reads it."""
-        contexts = [context for context in self.by_file if context.reads(path)]
-        if not contexts and not any(context.reads(path) for context in self.by_repository):
+        wanted = [
+            id
+            for id, check in self.file_checks.items()
+            if check.reads(path) and not self.views[id].is_excluded(path)
+        ]
+        if not wanted and not any(
+            check.reads(path) and not self.views[id].is_excluded(path)
+            for id, check in self.repository_checks.items()
+        ):
             return None
         outcomes: list[Outcome] = []
-        for context in contexts:
+        for id in wanted:
 
-            def check(source: Source, context: Context = context) -> list[Outcome]:
-                return list(context.check.module.check_file(source, context))
+            def judge(source: Source, id: str = id) -> list[Outcome]:
+                return list(self.file_checks[id].check_file(source, self.views[id]))
 
-            if (found := self.files.attempt(check, path)) is None:
+            if (found := self.files.attempt(judge, path)) is None:
                 return None
-            outcomes += _signed([found] if isinstance(found, Skipped) else found, context)
+            outcomes += self._attributed([found] if isinstance(found, Skipped) else found, id)
         return outcomes
 
-    def check_repository(self, context: Context) -> list[Outcome]:
+    def check_repository(self, id: str) -> list[Outcome]:
         outcomes: list[Outcome] = []
-        context.skipped.clear()
         try:
-            outcomes.extend(context.check.module.check_repository(context))
+            outcomes.extend(self.repository_checks[id].check_repository(self.views[id]))
         except Refusal:
             raise
         except Exception as error:
             outcomes.append(skipped_for(".", error))
-        return _signed([*outcomes, *context.skipped], context)
+        return self._attributed(outcomes, id)
 
     def _check_whole_repository(self) -> tuple[list[Outcome], set[str]]:
         """What the repository checks say, and the files that turned out to be passed over."""
-        outcomes = [
-            each for context in self.by_repository for each in self.check_repository(context)
-        ]
+        outcomes = [each for id in self.repository_checks for each in self.check_repository(id)]
         return outcomes, self.files.passed_over
 
-    def sift(self, outcomes: Iterable[Outcome]) -> list[Outcome]:
-        """Drop what is not selected, is excluded or is suppressed."""
-        contexts = {each.check.id: each for each in (*self.by_file, *self.by_repository)}
-        kept: list[Outcome] = []
-        for outcome in outcomes:
-            context = contexts[outcome.check]
-            if isinstance(outcome, Skipped):
-                if not context.is_excluded(outcome.path):
-                    kept.append(outcome)
-            elif outcome.rule in self.settings.rules and not context.is_excluded(
-                outcome.place.path
-            ):
-                silencing = context.suppressions_at(outcome.place, outcome.rule)
-                self.used_suppressions.update(each.place for each in silencing)
-                if not silencing:
-                    kept.append(outcome)
-        return kept
+    def _attributed(self, outcomes: Iterable[Outcome], id: str) -> list[Outcome]:
+        """A check's outcomes and the skips that its view collected, each naming the check."""
+        view = self.views[id]
+        attributed: list[Outcome] = []
+        for outcome in *outcomes, *view.skipped:
+            if isinstance(outcome, Finding) and outcome.edits:
+                outcome = outcome._replace(basis=self.files.first_checksum(outcome.place.path))
+            attributed.append(outcome._replace(check=id))
+        view.skipped.clear()
+        return attributed
 
     def _with_excerpt(self, finding: Finding) -> Finding:
         path, number, column = finding.place
@@ -102,19 +108,10 @@ class Run:
             return finding
         start = max(0, min(column - _EXCERPT_WIDTH // 2, len(line) - _EXCERPT_WIDTH))
         end = start + _EXCERPT_WIDTH
-        excerpt = "..." * (start > 0) + line[start:end] + "..." * (end < len(line))
-        return finding._replace(excerpt=excerpt.strip())
+        before = "..." if start > 0 else ""
+        after = "..." if end < len(line) else ""
+        return finding._replace(excerpt=f"{before}{line[start:end]}{after}".strip())
 
 
 def in_order(finding: Finding) -> tuple[Place, str, str, str]:
     return finding.place, finding.check, finding.rule, finding.message
-
-
-def _signed(outcomes: Sequence[Outcome], context: Context) -> list[Outcome]:
-    signed = [outcome._replace(check=context.check.id) for outcome in outcomes]
-    return [
-        each._replace(basis=context.files.first_hash(each.place.path))
-        if isinstance(each, Finding) and each.edits
-        else each
-        for each in signed
-    ]

@@ -11,44 +11,59 @@ from nixl_checks.system.limits import MAX_FILE_BYTES, TOO_DEEP, TOO_LARGE, OutOf
 
 T = TypeVar("T")
 _KEPT_CHARACTERS = 16 * 1024 * 1024
+Version = tuple[str, Hashable]  # a path, and the key of its content
+
+
+class _Store:
+    """What has been read and worked out, by content. All snapshots of a run share it."""
+
+    def __init__(self) -> None:
+        self.sources: dict[Version, Source | None] = {}
+        self.kept_characters = 0
+        self.first_checksums: dict[Version, int] = {}
+        self.facts: dict[Hashable, Any] = {}
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return _Store, ()  # a spawned worker starts with an empty one
 
 
 class Files:
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, store: _Store | None = None) -> None:
         self.snapshot = snapshot
         self.passed_over: set[str] = set()
-        self._sources: dict[tuple[str, str | None], Source | None] = {}
-        self._kept = 0
-        self._first_hashes: dict[tuple[str, str | None], int] = {}
-        self._facts: dict[Hashable, Any] = {}
+        self._store = store or _Store()
+
+    def beside(self, snapshot: Snapshot) -> "Files":
+        """The files of another snapshot, which cost only what differs."""
+        return Files(snapshot, self._store)
 
     def source(self, path: str) -> Source | None:
         """None for a file that is passed over: binary, linked or gone. May raise Unjudgeable."""
-        key = path, self.snapshot.version(path)
-        if key not in self._sources:
-            if self._kept > _KEPT_CHARACTERS:
-                self._sources, self._kept = {}, 0
+        store, key = self._store, (path, self.snapshot.version(path))
+        if key not in store.sources:
+            if store.kept_characters > _KEPT_CHARACTERS:
+                store.sources, store.kept_characters = {}, 0
             data = self.snapshot.read(path)
             if data and len(data) > MAX_FILE_BYTES and not is_binary(data):
                 raise Unjudgeable(TOO_LARGE)
-            source = self._sources[key] = None if data is None else decode(path, data)
+            source = store.sources[key] = None if data is None else decode(path, data)
             if source:
-                self._kept += len(source.text)
-                self._first_hashes.setdefault(key, hash(source.data))
-            else:
-                self.passed_over.add(path)
-        return self._sources[key]
+                store.kept_characters += len(source.text)
+                store.first_checksums.setdefault(key, source.checksum)
+        if not store.sources[key]:
+            self.passed_over.add(path)
+        return store.sources[key]
 
-    def first_hash(self, path: str) -> int | None:
-        """The hash of a file's bytes as this process first read them."""
-        return self._first_hashes.get((path, self.snapshot.version(path)))
+    def first_checksum(self, path: str) -> int | None:
+        """The checksum of a file's bytes as this process first read them."""
+        return self._store.first_checksums.get((path, self.snapshot.version(path)))
 
     def facts(self, reader: Callable[..., T], path: str, *args: Hashable) -> T | Skipped | None:
         """`reader(source, *args)`, kept by content; or why not; or None if it is passed over."""
-        key = reader, path, self.snapshot.version(path), args
-        if key not in self._facts:
-            self._facts[key] = self.attempt(lambda source: reader(source, *args), path)
-        facts: T | Skipped | None = self._facts[key]
+        known, key = self._store.facts, (reader, path, self.snapshot.version(path), args)
+        if key not in known:
+            known[key] = self.attempt(lambda source: reader(source, *args), path)
+        facts: T | Skipped | None = known[key]
         return facts
 
     def attempt(self, reader: Callable[[Source], T], path: str) -> T | Skipped | None:

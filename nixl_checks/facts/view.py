@@ -1,80 +1,207 @@
-"""What a check is given."""
+"""The read-only view of one snapshot that a check is given. It records what the check reads."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from nixl_checks.checks import Check
 from nixl_checks.facts.files import Files
+from nixl_checks.facts.reads import Reads
+from nixl_checks.facts.scope import Scope
 from nixl_checks.formats.patterns import matcher
 from nixl_checks.formats.suppressions import Suppression, read_suppressions
+from nixl_checks.formats.text import Source
 from nixl_checks.model.finding import Place, Skipped
-from nixl_checks.repo.snapshot import Snapshot
+from nixl_checks.repo.git import Diff
+from nixl_checks.repo.history import Change
+from nixl_checks.repo.snapshot import CommitSnapshot, Snapshot
 from nixl_checks.settings.loading import Settings
 
 if TYPE_CHECKING:
-    from nixl_checks.facts.installs.sets import InstallSet
+    from nixl_checks.repo.ranges import RangeCommit
 
 T = TypeVar("T")
 
 
-class Scope(NamedTuple):
-    """What a run is asked about."""
+class Merge(NamedTuple):
+    result: "View"  # the merge commit, or the files at hand if it is still being made
+    parents: tuple["View", ...]
 
-    paths: Sequence[str]
-    # The paths were named or changed, rather than being every tracked file.
-    narrowed: bool = False
-    # The commits under review: the base, which is left out, and the tip.
-    commits: tuple[str, str] | None = None
-    replaying: bool = False
-
-    @staticmethod
-    def everything(snapshot: Snapshot) -> "Scope":
-        return Scope(list(filter(snapshot.is_present, snapshot.paths())))
+    def base(self) -> "View | None":
+        """The merge base of the first two parents; None if this clone holds none."""
+        return self.parents[0].merge_base(self.parents[1])
 
 
-class Context:
-    def __init__(self, check: Check, files: Files, settings: Settings, scope: Scope) -> None:
+class View:
+    def __init__(self, check: str, files: Files, settings: Settings, scope: Scope) -> None:
         self.check = check
-        self.files = files
-        self.snapshot = files.snapshot
-        self.settings = settings
-        self.scope = scope
-        self.options = settings.options(check.id)
-        self.is_excluded = matcher(settings.exclusions(check.id))
+        self.options = settings.options(check)
+        self.rules = settings.rules
+        self.is_excluded = matcher(settings.exclusions(check))
+        self.description = files.snapshot.description
+        self.reads = Reads()
+        # The files that defeated a reader. The runner reports them.
         self.skipped: list[Skipped] = []
+        self._files = files
+        self._snapshot = files.snapshot
+        self._git = files.snapshot.git
+        self._settings = settings
+        self._scope = scope
 
-    def reads(self, path: str) -> bool:
-        return bool(self.check.module.reads(path)) and not self.is_excluded(path)
+    # What the check is asked about
 
     def targets(self) -> list[str]:
-        """The files that the check is asked about."""
-        return list(filter(self.reads, self.scope.paths))
+        """The files to judge."""
+        self.reads.listings.add(_any_path)
+        return [path for path in self._scope.paths if not self.is_excluded(path)]
+
+    @property
+    def changed(self) -> frozenset[str] | None:
+        """The files that were named, changed or deleted; None if every file is in question."""
+        return self._scope.changed
+
+    @property
+    def settings_changed(self) -> bool:
+        return self._settings.path in (self.changed or ())
+
+    @property
+    def is_past(self) -> bool:
+        """True for a base, a parent or a replayed commit, which today's settings need not fit."""
+        return self._scope.is_past
+
+    # Files
+
+    def paths(self, wanted: Callable[[str], object] | None = None) -> list[str]:
+        """The tracked and named files that are not excluded, and whose name is `wanted`."""
+        wanted = wanted or _any_path
+        self.reads.listings.add(wanted)
+        every_path = sorted({*self._snapshot.paths(), *self._named})
+        return [path for path in every_path if wanted(path) and not self.is_excluded(path)]
+
+    def search(self, words: Collection[str]) -> list[str]:
+        """Those of `paths()` that may hold one of the ASCII `words`, in any letter case."""
+        self.reads.searches.add(tuple(words))
+        untracked = [path for path in self._named if not self._snapshot.has_file(path)]
+        found = sorted({*self._snapshot.search(words), *untracked})
+        self.reads.paths.update(found)
+        return [path for path in found if not self.is_excluded(path)]
+
+    def look_up(self, paths: Iterable[str]) -> None:
+        """Announce files that are about to be read, which spares a git call for each."""
+        self._snapshot.look_up(paths)
+
+    def has_file(self, path: str) -> bool:
+        self.reads.paths.add(path)
+        return path in self._named or self._snapshot.has_file(path)
 
     def facts(self, reader: Callable[..., T], path: str, *args: Hashable) -> T | None:
         """`reader(source, *args)`, kept by content. A file that defeats it is listed as skipped."""
-        facts = self.files.facts(reader, path, *args)
+        self.reads.paths.add(path)
+        facts = self._files.facts(reader, path, *args)
         if isinstance(facts, Skipped):
             self.skipped.append(facts)
             return None
         return facts
 
-    def install_sets(self) -> "list[InstallSet]":
-        """The install sets that the files in question take part in."""
-        if not (targets := set(filter(self.check.module.reads, self.scope.paths))):
-            return []
-        from nixl_checks.facts.installs.sets import install_sets
+    def peek(self, reader: Callable[..., T], path: str, *args: Hashable) -> T | None:
+        """Like `facts`, for a file that is only evidence, and so is never listed as skipped."""
+        self.reads.paths.add(path)
+        facts = self._files.facts(reader, path, *args)
+        return None if isinstance(facts, Skipped) else facts
 
-        known = {*self.snapshot.paths(), *targets}
-        start = len(self.skipped)
-        sets = install_sets(sorted(filter(self.reads, known)), known.__contains__, self.facts)
-        if self.scope.narrowed:
-            sets = [each for each in sets if each.files & targets]
-            concerned = targets.union(*(each.files for each in sets))
-            self.skipped[start:] = [each for each in self.skipped[start:] if each.path in concerned]
-        return sets
+    def source(self, path: str) -> Source | None:
+        """None for a file that is absent, binary or linked. May raise Unjudgeable."""
+        self.reads.paths.add(path)
+        return self._files.source(path)
+
+    def attribute(self, path: str, name: str) -> str | None:
+        """The value of a git attribute."""
+        from nixl_checks.formats.attributes import attribute
+
+        def text_of(file: str) -> str:
+            return self.peek(_text, file) or ""
+
+        return attribute(text_of, self._git.local_attributes, path, name)
 
     def suppressions_at(self, place: Place, rule: str) -> list[Suppression]:
-        found = self.files.facts(read_suppressions, place.path)
-        if found is None or isinstance(found, Skipped):
-            return []
-        return [each for each in found if each.silences(place.line, self.check.id, rule)]
+        found = self.peek(read_suppressions, place.path) or ()
+        return [each for each in found if each.silences(place.line, self.check, rule)]
+
+    @contextmanager
+    def recording(self) -> Iterator[Reads]:
+        """Gives what is read inside the block, such as the files behind one verdict."""
+        outer, self.reads = self.reads, Reads()
+        try:
+            yield self.reads
+        finally:
+            outer.update(self.reads)
+            self.reads = outer
+
+    # History
+
+    @property
+    def commit(self) -> str | None:
+        """The commit that is read; None for the index and the working tree."""
+        return self._snapshot.oid if isinstance(self._snapshot, CommitSnapshot) else None
+
+    @property
+    def is_shallow(self) -> bool:
+        return bool(self._git.shallow_boundary)
+
+    def last_changes(self, paths: Collection[str], renames_are_edits: bool) -> dict[str, Change]:
+        self.reads.paths.update(paths)
+        return self._snapshot.last_changes(paths, renames_are_edits)
+
+    def commits(self) -> "list[RangeCommit] | None":
+        """The commits under review, each before its parents; None if the run names no range."""
+        from nixl_checks.repo.ranges import commits_between
+
+        return commits_between(self._git, *self._scope.commits) if self._scope.commits else None
+
+    def diff_of(self, commit: "RangeCommit") -> Diff:
+        parent = commit.parents[0] if commit.parents else self._git.empty_tree
+        return self._git.diff(parent, commit.oid)
+
+    # Other snapshots
+
+    @cached_property
+    def base(self) -> "View | None":
+        """What the change started from, if that is known."""
+        return self._of(self._scope.base) if self._scope.base else None
+
+    def merge(self) -> Merge | None:
+        """The merge that is being made, or the merge commit that is read or checked out."""
+        if not (parents := self._snapshot.merge_parents()):
+            return None
+        head = self._snapshot.head
+        result = self if head is None or head in (*parents, self.commit) else self.at(head)
+        return Merge(result, tuple(map(self.at, parents)))
+
+    def at(self, commit: str) -> "View":
+        return self._of(CommitSnapshot(self._git, commit))
+
+    def merge_base(self, other: "View") -> "View | None":
+        found = self.commit and other.commit and self._git.merge_base(self.commit, other.commit)
+        return self.at(found) if found else None
+
+    def differences(self, other: "View") -> list[str]:
+        """The paths that may differ from those in the view of a commit, deleted ones included."""
+        assert other.commit
+        return self._snapshot.differences(other.commit)
+
+    def _of(self, snapshot: Snapshot) -> "View":
+        scope = Scope((), is_past=True)
+        return View(self.check, self._files.beside(snapshot), self._settings, scope)
+
+    @cached_property
+    def _named(self) -> frozenset[str]:
+        """A file that is named need not be tracked yet."""
+        return frozenset(() if self.changed is None else self._scope.paths)
+
+
+def _any_path(path: str) -> bool:
+    return True
+
+
+def _text(source: Source) -> str:
+    return source.text

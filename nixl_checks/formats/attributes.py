@@ -4,17 +4,16 @@ import re
 from collections.abc import Callable, Iterator
 
 from nixl_checks.formats.patterns import matcher
-from nixl_checks.repo.git import Git
 
 ATTRIBUTES_FILE = ".gitattributes"
 
 
-def attribute(git: Git, text_of: Callable[[str], str], path: str, name: str) -> str | None:
-    """The value that `name=VALUE` gives to `path`. Deeper files and later lines win."""
+def attribute(text_of: Callable[[str], str], local: str, path: str, name: str) -> str | None:
+    """The value that `name=VALUE` gives to `path`. Deeper files, later lines and `local` win."""
     folders = ["", *(path[: match.end()] for match in re.finditer("/", path))]
     files = [(folder, text_of(folder + ATTRIBUTES_FILE)) for folder in folders]
     value = None
-    for folder, text in [*files, ("", git.local_attributes)]:
+    for folder, text in [*files, ("", local)]:
         for pattern, setting in _settings(text, name) if name in text else ():
             if _matches(pattern, path.removeprefix(folder)):
                 value = setting.partition("=")[2] or None

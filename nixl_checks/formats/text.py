@@ -2,6 +2,7 @@
 
 import codecs
 import re
+import zlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from functools import cached_property
@@ -39,6 +40,11 @@ class Source:
             elif decoded[first - 1 : first] == "\r":
                 self.newline = "\r\n"
             self.text = decoded.replace("\r" if first < 0 else "\r\n", "\n")
+
+    @property
+    def checksum(self) -> int:
+        """Shows a later edit. Unlike `hash`, it is the same in every process."""
+        return zlib.crc32(self.data)
 
     @cached_property
     def lines(self) -> list[str]:

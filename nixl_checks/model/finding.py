@@ -42,7 +42,7 @@ class Finding(NamedTuple):
     # The runner and the fixer fill in the rest.
     check: str = ""
     excerpt: str = ""
-    # The hash of the bytes that the edits were worked out on.
+    # The checksum of the bytes that the edits were worked out on.
     basis: int | None = None
     fixed: bool = False
 

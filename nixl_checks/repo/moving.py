@@ -36,9 +36,6 @@ class MovingSnapshot(CommitSnapshot):
                 self._advance(commit, diff)
                 yield commit, diff
 
-    def version(self, path: str) -> str | None:
-        return entry.oid if (entry := self._entries.get(path)) else "absent"
-
     def search(self, words: Collection[str]) -> list[str]:
         key = tuple(words)
         if key not in self._searches:

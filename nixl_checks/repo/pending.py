@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from functools import cached_property
 
 from nixl_checks.model.errors import Refusal, Unjudgeable
@@ -136,6 +136,9 @@ class WorkingTree(Index):
             raise Unjudgeable(f"it cannot be read: {error.strerror}") from error
         left_out = self._may_be_sparse and self.entry(path) and path in self._sparse
         return super()._read(path) if left_out else None
+
+    def _version(self, path: str) -> Hashable:
+        return "on disk"
 
     @cached_property
     def _may_be_sparse(self) -> bool:

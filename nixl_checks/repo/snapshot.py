@@ -2,7 +2,7 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 
 from nixl_checks.model.errors import Refusal, Unjudgeable
 from nixl_checks.repo.git import Entry, Git, fields, to_bytes
@@ -91,8 +91,12 @@ class Snapshot(ABC):
             files.update(other for other in found if self._entries[other].is_file)
         return sorted(files)
 
+    def differences(self, commit: str) -> list[str]:
+        """The paths that may differ from those of `commit`, deleted ones included."""
+        return sorted(set(self._changed(commit)))
+
     def changed_since(self, base: str) -> list[str]:
-        changed = sorted(set(self._changed(base)))
+        changed = self.differences(base)
         self.look_up(changed)
         return [path for path in changed if self.has_file(path)]
 
@@ -113,9 +117,9 @@ class Snapshot(ABC):
         """A regular file's bytes, cut just past the size limit; None if there is no such file."""
         return self._edited[path] if path in self._edited else self._read(path)
 
-    def version(self, path: str) -> str | None:
-        """A key that changes with the file's content, for snapshots that move through history."""
-        return None
+    def version(self, path: str) -> Hashable:
+        """A key for the file's content, which means the same in every snapshot of a run."""
+        return self._edited[path] if path in self._edited else self._version(path)
 
     def search(self, words: Collection[str]) -> list[str]:
         """The tracked files that may hold one of the ASCII `words`, in any letter case."""
@@ -147,6 +151,10 @@ class Snapshot(ABC):
     def _read(self, path: str) -> bytes | None:
         entry = self.entry(path)
         return self.git.read_object(entry.oid) if entry and entry.is_file else None
+
+    def _version(self, path: str) -> Hashable:
+        entry = self.entry(path)
+        return entry.oid if entry and entry.is_file else None
 
     def _untracked(self, path: str) -> list[str]:
         raise Refusal(f"no such path in {self.description}: {path}")

@@ -18,10 +18,10 @@ def render(form: str, result: Result, files: "Files", colour: bool) -> str:
     return text
 
 
-def deliver(report: Callable[[bool], str], output: str | None, aside: bool = False) -> None:
+def deliver(report: Callable[[bool], str], output: str | None, to_stderr: bool = False) -> None:
     """Print `report(colour)`, or write it to the file `output`."""
     if output is None or output == "-":
-        emit(report(wants_colour(aside)), aside)
+        emit(report(wants_colour(to_stderr)), to_stderr)
     else:
         from nixl_checks.system.writing import write_report
 

@@ -10,7 +10,7 @@ from nixl_checks.report.text import skipped_lines
 
 def render(result: Result, files: Files, colour: bool) -> str:
     # The format has no place for what was skipped, so the job's log gets it.
-    emit("".join(f"{line}\n" for line in skipped_lines(result.skipped)), aside=True)
+    emit("".join(f"{line}\n" for line in skipped_lines(result.skipped)), to_stderr=True)
     return dumped(
         [
             {

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import jinja2
 
 from nixl_checks import __version__
-from nixl_checks.commands.audit import Audit
 from nixl_checks.data import read_data
 from nixl_checks.engine.replay import Episode, History
 from nixl_checks.report import summary, versions
+from nixl_checks.report.audit import Audit
 from nixl_checks.report.terminal import printable
 
 _THINNEST_BAR = 0.6

@@ -4,9 +4,9 @@ import os
 import re
 from functools import cache
 
-from nixl_checks.checks import CHECK_OF_RULE, CHECKS
+from nixl_checks.checks.table import CHECK_OF_RULE, CHECKS
 from nixl_checks.data import DATA_FOLDER
-from nixl_checks.settings.loading import rules_named
+from nixl_checks.settings.catalog import rules_named
 
 # A checkout has the pages in docs/, and a wheel carries a copy.
 _CHECKOUT = os.path.dirname(os.path.dirname(DATA_FOLDER))
@@ -38,7 +38,7 @@ def headline(rule: str) -> str:
 def explanation(name: str) -> str:
     if name in CHECKS:
         return page(name)
-    [rule] = rules_named([name])
+    [rule] = rules_named(CHECKS, [name])
     check = CHECK_OF_RULE[rule].id
     shared = (f"## {title}\n\n{section(check, title)}\n" for title in ("Settings", "Suppressing"))
     return "\n".join([f"# {check}/{rule}\n\n{section(check, rule)}\n", *shared])

@@ -4,7 +4,7 @@ from typing import Any
 from urllib.parse import quote
 
 from nixl_checks import __version__
-from nixl_checks.checks import CHECK_OF_RULE
+from nixl_checks.checks.table import CHECK_OF_RULE
 from nixl_checks.facts.files import Files
 from nixl_checks.model.finding import Finding, Place, Result
 from nixl_checks.repo.git import to_bytes

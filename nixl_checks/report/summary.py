@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from nixl_checks.commands.audit import Audit
 from nixl_checks.engine.replay import Episode, History
 from nixl_checks.model.finding import Finding
 from nixl_checks.repo.history import Commit
 from nixl_checks.report import json, versions
+from nixl_checks.report.audit import Audit
 from nixl_checks.report.terminal import columns, counted, painted, printable
 from nixl_checks.report.text import skipped_lines, totals
 

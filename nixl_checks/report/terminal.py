@@ -33,8 +33,8 @@ def columns(table: Sequence[Sequence[str]]) -> list[str]:
     return [("  " + "  ".join(map(str.ljust, row, widths))).rstrip() for row in table]
 
 
-def wants_colour(aside: bool = False) -> bool:
-    stream = sys.stderr if aside else sys.stdout
+def wants_colour(to_stderr: bool = False) -> bool:
+    stream = sys.stderr if to_stderr else sys.stdout
     return (
         bool(stream)
         and stream.isatty()
@@ -43,9 +43,9 @@ def wants_colour(aside: bool = False) -> bool:
     )
 
 
-def emit(text: str | bytes, aside: bool = False) -> None:
-    """Write to standard output or, if `aside`, to standard error."""
-    if not (stream := sys.stderr if aside else sys.stdout):
+def emit(text: str | bytes, to_stderr: bool = False) -> None:
+    """Write to standard output or, if `to_stderr`, to standard error."""
+    if not (stream := sys.stderr if to_stderr else sys.stdout):
         return
     data = text if isinstance(text, bytes) else text.encode(stream.encoding, "backslashreplace")
     try:
@@ -62,4 +62,4 @@ def emit(text: str | bytes, aside: bool = False) -> None:
 
 def complain(message: str) -> None:
     with suppress(Refusal, BrokenPipeError):
-        emit(f"nixl-checks: {printable(message)}\n", aside=True)
+        emit(f"nixl-checks: {printable(message)}\n", to_stderr=True)

@@ -3,15 +3,20 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from nixl_checks.checks.version_drift.survey import Survey
-from nixl_checks.commands.bumping import Bump
 from nixl_checks.facts.versions.sites import Site
-from nixl_checks.model.finding import Place, Skipped
+from nixl_checks.facts.versions.survey import Survey
+from nixl_checks.model.finding import Place, Rewrite, Skipped
 from nixl_checks.report.json import dumped, skipped_objects
 from nixl_checks.report.terminal import columns, counted, printable
 from nixl_checks.report.text import skipped_lines
 
 _ROLE_ORDER = ("pin", "floor", "prose floor", "image", "mention")
+
+
+class Bump(NamedTuple):
+    rewrites: dict[str, Rewrite]
+    left: list[Site]  # for a person to look at
+    skipped: list[Skipped]
 
 
 class Row(NamedTuple):

@@ -2,27 +2,26 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from nixl_checks.checks import CHECK_OF_RULE, CHECKS, Check
 from nixl_checks.data import DATA_FOLDER, read_data
-from nixl_checks.facts.files import Files
 from nixl_checks.formats.patterns import matcher
 from nixl_checks.formats.text import Source, decode
 from nixl_checks.model.errors import Refusal, Unjudgeable, unknown
+from nixl_checks.settings.catalog import Catalog, rules_named
 from nixl_checks.settings.schema import PATTERNS, STRINGS, Shape, validate
 
 SETTINGS_FILE = ".nixl-checks.toml"
 
 Table = dict[str, Any]
+SourceOf = Callable[[str], Source | None]
 _SHAPE: dict[str, Shape] = {
     "preset": str,
     "select": STRINGS,
     "extend-select": STRINGS,
     "ignore": STRINGS,
     "exclude": PATTERNS,
-    **{check.id: {**check.options, "exclude": PATTERNS} for check in CHECKS.values()},
 }
 _OUR_TABLE = (
     r"""(?m)^[ \t]*\[?[ \t]*(?:["']?tool["']?[ \t]*\.[ \t]*)?["']?nixl-checks["']?[ \t]*[].=]"""
@@ -42,10 +41,6 @@ class Settings(NamedTuple):
     # The settings file as a path in the repository, if it is one.
     path: str | None
 
-    @property
-    def checks(self) -> list[Check]:
-        return [check for check in CHECKS.values() if self.rules.intersection(check.rules)]
-
     def options(self, check: str) -> Mapping[str, Any]:
         options: Mapping[str, Any] = self.table.get(check, {})
         return options
@@ -54,21 +49,21 @@ class Settings(NamedTuple):
         return (*self.table.get("exclude", ()), *self.options(check).get("exclude", ()))
 
 
-def load(files: Files, flags: Flags) -> Settings:
-    source = _named_file(flags.config) if flags.config else find_settings_file(files)
-    table = parse(source) if source else {}
+def load(catalog: Catalog, source_of: SourceOf, root: str, flags: Flags) -> Settings:
+    source = _named_file(flags.config) if flags.config else find_settings_file(source_of)
+    table = parse(catalog, source) if source else {}
     if preset := flags.preset or table.get("preset"):
         table = _merged(_preset(preset), table)
     path = source.path if source else None
     if flags.config:
-        path = os.path.relpath(os.path.realpath(flags.config), files.snapshot.git.root)
-    return Settings(table, _selected(table, flags), path)
+        path = os.path.relpath(os.path.realpath(flags.config), root)
+    return Settings(table, _selected(catalog, table, flags), path)
 
 
-def find_settings_file(files: Files) -> Source | None:
+def find_settings_file(source_of: SourceOf) -> Source | None:
     for path in SETTINGS_FILE, "pyproject.toml":
         try:
-            source = files.source(path)
+            source = source_of(path)
         except Unjudgeable as error:
             raise Refusal(f"{path}: {error}") from error
         # A broken pyproject.toml without our table is a finding, not bad settings.
@@ -77,7 +72,7 @@ def find_settings_file(files: Files) -> Source | None:
     return None
 
 
-def parse(source: Source) -> Table:
+def parse(catalog: Catalog, source: Source) -> Table:
     import tomli
 
     try:
@@ -85,10 +80,11 @@ def parse(source: Source) -> Table:
         if os.path.basename(source.path) == "pyproject.toml" or "tool" in table:
             tools = table.get("tool")
             table = tools.get("nixl-checks", {}) if isinstance(tools, dict) else {}
-        validate(table, _SHAPE, "" if isinstance(table, dict) else "tool.nixl-checks")
+        tables = {id: {**check.options, "exclude": PATTERNS} for id, check in catalog.items()}
+        validate(table, {**_SHAPE, **tables}, "" if isinstance(table, dict) else "tool.nixl-checks")
         for key in "select", "extend-select", "ignore":
-            rules_named(table.get(key, ()))
-        for part in table, *(table.get(check, {}) for check in CHECKS):
+            rules_named(catalog, table.get(key, ()))
+        for part in table, *(table.get(check, {}) for check in catalog):
             matcher(tuple(part.get("exclude", ())))
             matcher(tuple(part.get("require", ())))
     except (Refusal, ValueError, RecursionError) as error:
@@ -96,27 +92,15 @@ def parse(source: Source) -> Table:
     return table
 
 
-def rules_named(ids: Iterable[str]) -> set[str]:
-    """The rules that check ids, rule ids and `check/rule` pairs stand for."""
-    rules: set[str] = set()
-    for name in ids:
-        check, _, rule = name.rpartition("/")
-        if name in CHECKS:
-            rules.update(CHECKS[name].rules)
-        elif rule in CHECK_OF_RULE and check in ("", CHECK_OF_RULE[rule].id):
-            rules.add(rule)
-        else:
-            raise unknown("check or rule", name, [*CHECKS, *CHECK_OF_RULE])
-    return rules
-
-
-def _selected(table: Table, flags: Flags) -> frozenset[str]:
-    defaults = [check.id for check in CHECKS.values() if check.default]
+def _selected(catalog: Catalog, table: Table, flags: Flags) -> frozenset[str]:
+    defaults = [check.id for check in catalog.values() if check.default]
     chosen = flags.select or [*table.get("select", defaults), *table.get("extend-select", ())]
     # A hook selects its check by flag, and the file may still turn off one rule of it.
-    ignored = rules_named(name for name in table.get("ignore", ()) if name not in flags.select)
-    ignored -= rules_named(name for name in flags.select if name not in CHECKS)
-    return frozenset(rules_named(chosen) - ignored - rules_named(flags.ignore))
+    ignored = rules_named(
+        catalog, (name for name in table.get("ignore", ()) if name not in flags.select)
+    )
+    ignored -= rules_named(catalog, (name for name in flags.select if name not in catalog))
+    return frozenset(rules_named(catalog, chosen) - ignored - rules_named(catalog, flags.ignore))
 
 
 def _named_file(path: str) -> Source:

@@ -9,7 +9,7 @@ from nixl_checks.facts import files
 from nixl_checks.model.errors import Refusal
 from nixl_checks.model.finding import Rewrite
 from nixl_checks.repo.git import Git
-from nixl_checks.system.writing import write_all, write_each
+from nixl_checks.repo.rewriting import write_all, write_each
 from tests.scratch import NOW, TENSOR_BUG, header
 
 FIXED = TENSOR_BUG.replace("if x", "if x is not None")

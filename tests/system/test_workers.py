@@ -58,14 +58,14 @@ def test_file_edited_after_a_child_read_it_is_not_fixed(
     repo, always_sharing, monkeypatch, capsys, text
 ):
     repo.commit({"a.txt": "a\n", "b.txt": "b\n", "c.py": text}, 2024)
-    sift = runner.Run.sift
+    drop = runner.Suppressor.drop_silenced
 
-    def edit_then_sift(run, outcomes):
+    def edit_then_drop(run, outcomes):
         repo.write({"c.py": "# edited\n" + text})
-        return sift(run, outcomes)
+        return drop(run, outcomes)
 
     monkeypatch.setattr(runner, "_MANY_FILES", 0)
-    monkeypatch.setattr(runner.Run, "sift", edit_then_sift)
+    monkeypatch.setattr(runner.Suppressor, "drop_silenced", edit_then_drop)
     monkeypatch.chdir(repo.root)
     assert main(["check", "--fix"]) == 2
     assert "changed while it was being checked" in "".join(capsys.readouterr())

@@ -5,7 +5,7 @@ from importlib import import_module
 
 from nixl_checks.checks.merge_damage.damage import Damage
 from nixl_checks.checks.merge_damage.markers import conflict_markers
-from nixl_checks.facts.view import Context
+from nixl_checks.facts.view import View
 from nixl_checks.formats.kinds import kind_of
 from nixl_checks.formats.text import Source
 from nixl_checks.model.finding import Finding, Place, Related
@@ -29,10 +29,10 @@ def reads(path: str) -> bool:
     return True
 
 
-def check_file(source: Source, context: Context) -> Iterator[Finding]:
-    if markers := conflict_markers(source, context):
+def check_file(source: Source, view: View) -> Iterator[Finding]:
+    if markers := conflict_markers(source, view):
         yield from markers
-    elif "broken-syntax" in context.settings.rules and (damage := find_damage(source)):
+    elif "broken-syntax" in view.rules and (damage := find_damage(source)):
         from nixl_checks.checks.merge_damage.resolution import lost_in_merge
 
         last = max(1, len(source.lines) - (not source.lines[-1]))
@@ -42,7 +42,7 @@ def check_file(source: Source, context: Context) -> Iterator[Finding]:
             for line, note in damage.notes
             if min(line, last) != place.line
         ]
-        lost = lost_in_merge(source, damage, context.snapshot, find_damage)
+        lost = lost_in_merge(source, damage, view, find_damage)
         merged = "; both parents of the merge are sound, so its resolution broke the file"
         yield Finding(
             "broken-syntax",

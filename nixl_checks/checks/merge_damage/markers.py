@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from nixl_checks.facts.view import Context
+from nixl_checks.facts.view import View
 from nixl_checks.formats.kinds import kind_of, suffix_of
 from nixl_checks.formats.text import Source
 from nixl_checks.model.finding import Finding, Place, Related
@@ -21,37 +21,29 @@ class _Marker(NamedTuple):
     run: str
 
 
-def conflict_markers(source: Source, context: Context) -> list[Finding]:
+def conflict_markers(source: Source, view: View) -> list[Finding]:
     candidates = list(_CANDIDATE.finditer(f"\n{source.text}\n"))
     if not candidates:
         return []
-    size = _marker_size(source.path, context)
+    size = _marker_size(source.path, view)
     markers = [
         _Marker(source.place(match.start()).line, run)
         for match in candidates
         if len(run := match[1] or match[2]) == size
     ]
-    innocent = _Innocence(source)
-    groups = [group for group in _conflicts(markers, innocent) if not innocent.explains(group)]
+    look_alikes = _LookAlikes(source)
+    groups = [
+        group for group in _conflicts(markers, look_alikes) if not look_alikes.explains(group)
+    ]
     return [_finding(source, group) for group in groups[:_MOST_FINDINGS]]
 
 
-def _marker_size(path: str, context: Context) -> int:
-    from nixl_checks.formats.attributes import attribute
-
-    def text_of(name: str) -> str:
-        text = context.files.facts(_text, name)
-        return text if isinstance(text, str) else ""
-
-    value = attribute(context.snapshot.git, text_of, path, "conflict-marker-size") or ""
+def _marker_size(path: str, view: View) -> int:
+    value = view.attribute(path, "conflict-marker-size") or ""
     return int(value) if re.fullmatch(r"[1-9][0-9]{0,5}", value) else _DEFAULT_SIZE
 
 
-def _text(source: Source) -> str:
-    return source.text
-
-
-def _conflicts(markers: list[_Marker], innocent: "_Innocence") -> Iterator[list[_Marker]]:
+def _conflicts(markers: list[_Marker], look_alikes: "_LookAlikes") -> Iterator[list[_Marker]]:
     """Group markers into conflicts. A conflict may lack any of its markers, or hold another."""
     group: list[_Marker] = []
     depth = 0
@@ -62,7 +54,7 @@ def _conflicts(markers: list[_Marker], innocent: "_Innocence") -> Iterator[list[
         if not depth and group and "<|=>".index(sign) <= "<|=>".index(group[-1].run[0]):
             yield group
             group = []
-        if not group and sign == "=" and innocent.explains([marker]):
+        if not group and sign == "=" and look_alikes.explains([marker]):
             continue
         group.append(marker)
         depth += index in closable
@@ -81,7 +73,7 @@ def _matched_starts(ends: list[tuple[int, str]]) -> set[int]:
     return matched
 
 
-class _Innocence:
+class _LookAlikes:
     """Knows the places in a file where a line only looks like a marker."""
 
     def __init__(self, source: Source) -> None:

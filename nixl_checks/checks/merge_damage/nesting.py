@@ -67,14 +67,14 @@ def locate(tokens: Sequence[Token], lines: Sequence[str]) -> Damage | None:
     suspects = [index for index in layout.suspects() if tokens[index].opener in kinds]
     suspects = list(dict.fromkeys([*unmatched[:5], *suspects]))[: _MOST_STEPS // len(tokens) + 1]
 
-    def untidiness(index: int) -> tuple[int, int]:
+    def mismatches_without(index: int) -> tuple[int, int]:
         pairs, left = _pair(tokens, (other for other in range(len(tokens)) if other != index))
         # Between equals, the stack's own choice is as good as any.
         return 2 * len(left) + sum(
             not layout.is_neat(*pair) for pair in pairs
         ), index not in unmatched
 
-    culprit = min(suspects, key=untidiness)
+    culprit = min(suspects, key=mismatches_without)
     damage = layout.describe(culprit)
     first = tokens[unmatched[0]]
     if first.line != damage.line:

@@ -4,11 +4,10 @@ from collections.abc import Callable
 from difflib import SequenceMatcher
 
 from nixl_checks.checks.merge_damage.damage import Damage
-from nixl_checks.facts.files import Files
+from nixl_checks.facts.view import View
 from nixl_checks.formats.text import Source
 from nixl_checks.model.errors import Refusal, Unjudgeable
 from nixl_checks.model.finding import Place, Related
-from nixl_checks.repo.snapshot import CommitSnapshot, Snapshot
 
 _NEAR_LINES = 15
 _MOST_SHOWN = 6
@@ -18,24 +17,23 @@ _MOST_COMPARED_LINES = 20_000
 def lost_in_merge(
     source: Source,
     damage: Damage,
-    snapshot: Snapshot,
+    view: View,
     find_damage: Callable[[Source], Damage | None],
 ) -> list[Related] | None:
     """The parents' lines near the damage that are gone; None if no merge is to blame."""
-
-    def version(commit: str | None) -> Source | None:
-        return Files(CommitSnapshot(snapshot.git, commit)).source(source.path) if commit else None
-
     try:
-        commits = snapshot.merge_parents()
-        parents = {commit: found for commit in commits if (found := version(commit))}
-        if not commits or len(parents) < len(commits) or any(map(find_damage, parents.values())):
+        if not (merge := view.merge()):
             return None
-        # The merge is already committed, so it is only to blame for what that commit holds.
-        if (
-            snapshot.head not in commits
-            and getattr(version(snapshot.head), "text", "") != source.text
-        ):
+        parents = {
+            each.commit or "": found
+            for each in merge.parents
+            if (found := each.source(source.path))
+        }
+        if len(parents) < len(merge.parents) or any(map(find_damage, parents.values())):
+            return None
+        # A merge that is already committed is only to blame for what that commit holds.
+        merged = merge.result.source(source.path)
+        if not merged or merged.text != source.text:
             return None
     except (Refusal, Unjudgeable):
         return None

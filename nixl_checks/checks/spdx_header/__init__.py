@@ -11,7 +11,7 @@ from nixl_checks.checks.spdx_header.policy import (
     tracked_headers,
 )
 from nixl_checks.checks.spdx_header.years import Years
-from nixl_checks.facts.view import Context
+from nixl_checks.facts.view import View
 from nixl_checks.formats.patterns import matcher
 from nixl_checks.model.finding import Finding, Outcome, Place, Skipped
 from nixl_checks.repo.history import Change
@@ -29,18 +29,18 @@ def reads(path: str) -> bool:
     return True
 
 
-def check_repository(context: Context) -> Iterator[Outcome]:
-    policy = read_policy(context.options)
+def check_repository(view: View) -> Iterator[Outcome]:
+    policy = read_policy(view.options)
     headers = {
         path: header
-        for path in context.targets()
-        if (header := context.facts(read_header, path, policy.window))
+        for path in view.targets()
+        if (header := view.facts(read_header, path, policy.window))
     }
-    judge = _Judge(context, headers)
+    judge = _Judge(view, headers)
     if policy.holders:
         yield from judge.outcomes(policy)
     elif doubts := judge.doubts(policy):
-        if holder := majority_holder(tracked_headers(context, policy.window)):
+        if holder := majority_holder(tracked_headers(view, policy.window)):
             note = f"; the holder '{holder}' was inferred from most headers"
             for outcome in judge.outcomes(policy._replace(holders=(holder,))):
                 if isinstance(outcome, Finding):
@@ -51,10 +51,10 @@ def check_repository(context: Context) -> Iterator[Outcome]:
 
 
 class _Judge:
-    def __init__(self, context: Context, headers: dict[str, Header]) -> None:
-        self._context = context
+    def __init__(self, view: View, headers: dict[str, Header]) -> None:
+        self._view = view
         self._headers = headers
-        self._requires = matcher(tuple(context.options.get("require", ())))
+        self._requires = matcher(tuple(view.options.get("require", ())))
         self._year = time.localtime().tm_year
         # The new year may have begun where a colleague lives.
         self._last_possible = time.gmtime(time.time() + _FURTHEST_ZONE_SECONDS).tm_year
@@ -90,7 +90,7 @@ class _Judge:
         for path, (year, (notice, years)) in behind.items():
             if year < self._year_of(path):
                 if (change := self._changes[path]).at_boundary:
-                    is_shallow = self._context.snapshot.git.shallow_boundary
+                    is_shallow = self._view.is_shallow
                     yield Skipped(path, _SHALLOW if is_shallow else _PARTIAL)
                 else:
                     yield self._stale(notice, years, change)
@@ -107,8 +107,8 @@ class _Judge:
 
     def _date(self, paths: list[str]) -> None:
         if undated := [path for path in paths if path not in self._changes]:
-            renames_are_edits = self._context.options.get("renames-are-edits", False)
-            self._changes.update(self._context.snapshot.last_changes(undated, renames_are_edits))
+            renames_are_edits = self._view.options.get("renames-are-edits", False)
+            self._changes.update(self._view.last_changes(undated, renames_are_edits))
 
     def _year_of(self, path: str) -> int:
         commit = self._changes.get(path, Change(None)).commit
@@ -151,7 +151,7 @@ class _Judge:
         where = f"the first {policy.window} lines" if policy.window else "the leading comments"
         place = Place(path, header.notices[0].place.line if header.notices else 1)
         # A file with no header at all gets one finding, whose fix writes both lines.
-        if not has_copyright and "missing-copyright" in self._context.settings.rules:
+        if not has_copyright and "missing-copyright" in self._view.rules:
             wanted = policy.copyright_lines(self._year) + [policy.license_line] * (not has_license)
             action = "correct our line, or add it beside the others" if header.notices else "add"
             yield Finding(
@@ -160,7 +160,7 @@ class _Judge:
                 f"{where} hold no {'well-formed ' * bool(header.notices)}copyright line"
                 + (f" of {' or '.join(policy.holders)}" if policy.holders else ""),
                 "\n".join([f"{action}, in a comment at the top of the file:", *wanted]),
-                edits=self._context.facts(insert_header, path, policy, self._year) or (),
+                edits=self._view.facts(insert_header, path, policy, self._year) or (),
             )
         elif not has_license:
             yield Finding(
@@ -169,7 +169,7 @@ class _Judge:
                 f"{where} hold no licence line" + f" for {policy.license}" * bool(policy.license),
                 f"add this comment line, or exclude a file under another licence:\n"
                 f"{policy.license_line}",
-                edits=self._context.facts(insert_license, path, policy) or (),
+                edits=self._view.facts(insert_license, path, policy) or (),
             )
 
 

@@ -13,7 +13,7 @@ from nixl_checks.checks.spdx_header.header import (
     holder_key,
     read_header,
 )
-from nixl_checks.facts.view import Context
+from nixl_checks.facts.view import View
 from nixl_checks.formats.comments import style_of
 from nixl_checks.model.errors import Refusal
 
@@ -75,13 +75,10 @@ def read_policy(options: Mapping[str, Any]) -> Policy:
     )
 
 
-def tracked_headers(context: Context, window: int | None) -> dict[str, Header]:
-    headers = {}
-    for path in filter(context.reads, context.snapshot.paths()):
-        header = context.files.facts(read_header, path, window)
-        if isinstance(header, Header):
-            headers[path] = header
-    return headers
+def tracked_headers(view: View, window: int | None) -> dict[str, Header]:
+    return {
+        path: header for path in view.paths() if (header := view.peek(read_header, path, window))
+    }
 
 
 def majority_holder(headers: Mapping[str, Header]) -> str | None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from nixl_checks.checks.tensor_truthiness import libraries
-from nixl_checks.facts.view import Context
+from nixl_checks.facts.view import View
 from nixl_checks.formats.kinds import kind_of, suffix_of
 from nixl_checks.formats.text import Source
 from nixl_checks.model.finding import Finding
@@ -16,8 +16,8 @@ def reads(path: str) -> bool:
     return suffix_of(path) in ("py", "")
 
 
-def check_file(source: Source, context: Context) -> Iterator[Finding]:
-    own_types = frozenset(context.options.get("array-types", ()))
+def check_file(source: Source, view: View) -> Iterator[Finding]:
+    own_types = frozenset(view.options.get("array-types", ()))
     if kind_of(source.path, source.text) == "python" and _may_hold_evidence(source.text, own_types):
         from nixl_checks.checks.tensor_truthiness.findings import findings_in
 

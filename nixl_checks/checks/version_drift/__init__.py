@@ -3,10 +3,12 @@
 import shlex
 from collections.abc import Iterator
 
-from nixl_checks.checks.version_drift.components import Component, load_components
-from nixl_checks.checks.version_drift.survey import Survey, sites_in, survey
+from nixl_checks.checks.version_drift.components import load_components
+from nixl_checks.checks.version_drift.survey import sites_in, survey
+from nixl_checks.facts.versions.component import Component
 from nixl_checks.facts.versions.sites import Site
-from nixl_checks.facts.view import Context
+from nixl_checks.facts.versions.survey import Survey
+from nixl_checks.facts.view import View
 from nixl_checks.formats.suppressions import how_to_suppress
 from nixl_checks.model.finding import Finding, Outcome, Related, Skipped
 
@@ -17,19 +19,19 @@ def reads(path: str) -> bool:
     return True
 
 
-def check_repository(context: Context) -> Iterator[Outcome]:
-    for component in load_components(context.options):
-        if _is_concerned(context, component):
-            yield from _outcomes(survey(context, component))
+def check_repository(view: View) -> Iterator[Outcome]:
+    for component in load_components(view.options):
+        if _is_concerned(view, component):
+            yield from _outcomes(survey(view, component))
         elif component.own_patterns:
-            survey(context, component)  # refuses a pattern that matches nothing
+            survey(view, component)  # refuses a pattern that matches nothing
 
 
-def _is_concerned(context: Context, component: Component) -> bool:
-    paths = context.scope.paths
-    if not context.scope.narrowed or context.settings.path in paths:
+def _is_concerned(view: View, component: Component) -> bool:
+    if view.changed is None or view.settings_changed:
         return True
-    return any(s.role in ("pin", "floor") for p in paths for s in sites_in(context, component, p))
+    sites = (site for path in view.targets() for site in sites_in(view, component, path))
+    return any(site.role in ("pin", "floor") for site in sites)
 
 
 def _outcomes(found: Survey) -> Iterator[Outcome]:

@@ -3,44 +3,17 @@
 import re
 from collections.abc import Mapping
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import tomli
 
 from nixl_checks.data import read_data
-from nixl_checks.facts.versions.release import Release, parse_release
+from nixl_checks.facts.versions.component import Component, Spelling, with_parts
+from nixl_checks.facts.versions.release import parse_release
 from nixl_checks.model.errors import Refusal, unknown
 
-_PARTS = {
-    # pkg-config writes patch 0, build 098 as `3.5.0098`.
-    "<V>": r"(?P<version>\d{1,3}\.\d{1,3}(?:\.(?:\d(?=\d{3}\b)|\d{1,3}|x))?)"
-    r"(?:\d{3})?(?!\d|\.\d|[a-z]{4})",
-    "<B>": r"(?P<build>\d{6})(?!\d)",
-    "<T>": r"(?P<train>\d\d\.\d\d)(?!\d)",
-    "<VAR>": r"\$[{(]?(?P<variable>[A-Za-z_]\w*)[})]?",
-    "<SHA>": r"(?P<commit>[0-9a-f]{40})\b",
-    "<OTHER>": r"(?P<other>\d[\d.]*)",
-}
 # A variable about another version of the component than the one that is installed.
 _NOT_A_PIN = r"(?:min|minimum|max|maximum|required|old|prev|previous|legacy|supported|tested)"
-
-
-class Spelling(NamedTuple):
-    role: str
-    pattern: str
-    under: str = ""
-    multiline: bool = False
-    needs: str = ""
-
-
-class Component(NamedTuple):
-    name: str
-    # A file without one of these has no site. With none, every file must be read.
-    words: tuple[str, ...]
-    spellings: tuple[Spelling, ...]
-    own_patterns: tuple[str, ...]
-    highest_major: int
-    reference: Release | None
 
 
 def load_components(options: Mapping[str, Any], also: str = "") -> list[Component]:
@@ -57,10 +30,6 @@ def load_components(options: Mapping[str, Any], also: str = "") -> list[Componen
 
 def built_in_names() -> list[str]:
     return [name for name in _built_in() if name != "shared"]
-
-
-def with_parts(pattern: str) -> str:
-    return re.sub("|".join(_PARTS), lambda match: _PARTS[match[0]], pattern)
 
 
 @cache

@@ -1,69 +1,40 @@
 """Gathers a component's sites from the whole repository, and settles its reference version."""
 
-from typing import NamedTuple
-
-from nixl_checks.checks import CHECKS
-from nixl_checks.checks.version_drift.components import Component, load_components
-from nixl_checks.facts.files import Files
+from nixl_checks.checks.version_drift.components import load_components
+from nixl_checks.facts.versions.component import Component
 from nixl_checks.facts.versions.release import Release
 from nixl_checks.facts.versions.sites import Site, read_sites
-from nixl_checks.facts.view import Context, Scope
+from nixl_checks.facts.versions.survey import Survey
+from nixl_checks.facts.view import View
 from nixl_checks.model.errors import Refusal
 from nixl_checks.model.finding import Skipped
-from nixl_checks.settings.loading import SETTINGS_FILE, Settings
+from nixl_checks.settings.loading import SETTINGS_FILE
 
 
-class Survey(NamedTuple):
-    component: Component
-    sites: list[Site]
-    pins: list[Site]  # those that are not suppressed
-    reference: Release | None
-
-    def lags(self, site: Site) -> bool:
-        if not self.reference or not site.release.version:
-            return False
-        if site.role == "floor":
-            return site.release.is_above(self.reference)
-        # A variable's wrong version is reported where it is set, not where it is used.
-        blamed = site.writes("version") or site.release.same_version(self.reference)
-        return site.role == "pin" and blamed and not site.release.agrees_with(self.reference)
-
-
-def sites_in(context: Context, component: Component, path: str) -> list[Site]:
-    if context.is_excluded(path) or path.rpartition("/")[2] == SETTINGS_FILE:
+def sites_in(view: View, component: Component, path: str) -> list[Site]:
+    if view.is_excluded(path) or path.rpartition("/")[2] == SETTINGS_FILE:
         return []
-    sites = context.facts(read_sites, path, component) or []
-    if context.options.get("image-tags"):
+    sites = view.facts(read_sites, path, component) or []
+    if view.options.get("image-tags"):
         return [site._replace(role="pin") if site.role == "image" else site for site in sites]
     return sites
 
 
-def survey(context: Context, component: Component) -> Survey:
-    snapshot = context.snapshot
-    paths = set(snapshot.search(component.words) if component.words else snapshot.paths())
-    if context.scope.narrowed:  # a named file need not be tracked yet
-        paths.update(path for path in context.scope.paths if not snapshot.has_file(path))
-    sites = [site for path in sorted(paths) for site in sites_in(context, component, path)]
+def survey(view: View, component: Component) -> Survey:
+    paths = view.search(component.words) if component.words else view.paths()
+    sites = [site for path in paths for site in sites_in(view, component, path)]
     unused = set(component.own_patterns) - {site.own_pattern for site in sites}
     # A file that was skipped may hold the match, and is listed with its own reason.
-    if unused and not context.scope.replaying and not context.skipped:
+    if unused and not view.is_past and not view.skipped:
         key = f"version-drift.patterns.{component.name}"
-        raise Refusal(
-            f"'{key}': the pattern '{min(unused)}' matches nothing in {snapshot.description}"
-        )
-    pins = [s for s in sites if s.role == "pin" and not context.suppressions_at(s.place, "drift")]
+        raise Refusal(f"'{key}': the pattern '{min(unused)}' matches nothing in {view.description}")
+    pins = [s for s in sites if s.role == "pin" and not view.suppressions_at(s.place, "drift")]
     return Survey(component, sites, pins, _reference(component, pins))
 
 
-def survey_all(files: Files, settings: Settings) -> tuple[list[Survey], list[Skipped]]:
-    context = whole_repository(files, settings)
-    surveys = [survey(context, component) for component in load_components(context.options)]
-    return surveys, sorted({each._replace(check=context.check.id) for each in context.skipped})
-
-
-def whole_repository(files: Files, settings: Settings) -> Context:
-    """The context for a command that uses this check's sites outside a run."""
-    return Context(CHECKS["version-drift"], files, settings, Scope(()))
+def survey_all(view: View) -> tuple[list[Survey], list[Skipped]]:
+    surveys = [survey(view, component) for component in load_components(view.options)]
+    return surveys, sorted({each._replace(check=view.check) for each in view.skipped})
 
 
 def _reference(component: Component, pins: list[Site]) -> Release | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from nixl_checks.checks.version_drift.components import Component, Spelling, with_parts
+from nixl_checks.facts.versions.component import Component, Spelling, with_parts
 from nixl_checks.facts.versions.release import Release
 from nixl_checks.facts.versions.surroundings import Surroundings
 from nixl_checks.formats.text import Source, indent_of
@@ -53,7 +53,7 @@ def read_sites(source: Source, component: Component) -> list[Site]:
                 and not own_pattern
             ):
                 continue
-            if site.role in ("pin", "image", "floor") and surroundings.only_talks(offset):
+            if site.role in ("pin", "image", "floor") and surroundings.is_mere_mention(offset):
                 site = site._replace(role="prose floor" if site.role == "floor" else "mention")
             if site.release.version or site.role == "pin":
                 sites.setdefault(offset, site)
@@ -85,9 +85,9 @@ def _through_variable(
     found = [
         _site(source, "pin", match)
         for match in re.finditer(assignment, source.text)
-        if not surroundings.only_talks(match.start("version"))
+        if not surroundings.is_mere_mention(match.start("version"))
     ]
-    if surroundings.only_talks(source.offset(use.place.line, use.place.column)):
+    if surroundings.is_mere_mention(source.offset(use.place.line, use.place.column)):
         return []
     earlier = [site for site in found if site.place <= use.place]
     # The same name may be given another tool's version further on.

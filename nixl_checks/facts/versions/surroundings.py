@@ -45,7 +45,7 @@ class Surroundings:
             self._is_prose or not self._kind or ("/" in source.path and self._kind == "yaml")
         )
 
-    def only_talks(self, offset: int) -> bool:
+    def is_mere_mention(self, offset: int) -> bool:
         if self._is_record:
             return True
         _, number, column = self._source.place(offset)

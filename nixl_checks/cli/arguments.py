@@ -1,0 +1,101 @@
+"""The arguments of each command."""
+
+from argparse import ArgumentParser
+from collections.abc import Callable
+from typing import NamedTuple
+
+from nixl_checks.report import FORMATS
+
+
+class Command(NamedTuple):
+    summary: str
+    add_arguments: Callable[[ArgumentParser], None]
+
+
+def _check(parser: ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="*", metavar="PATH", help="default: every tracked file")
+    parser.add_argument(
+        "--since", metavar="REF", help="only files changed since the merge base with REF"
+    )
+    _add_revision_option(parser)
+    parser.add_argument(
+        "--staged", action="store_true", help="read the index; by default, the staged files"
+    )
+    parser.add_argument("--fix", action="store_true", help="apply the fixes")
+    parser.add_argument("--diff", action="store_true", help="show the fixes as a patch")
+    _add_run_options(parser)
+    _add_repository_options(parser)
+
+
+def _audit(parser: ArgumentParser) -> None:
+    parser.add_argument("target", nargs="?", metavar="PATH | URL", help="default: this repository")
+    parser.add_argument(
+        "--history", metavar="RANGE", help="replay OLD..NEW, or all up to a revision"
+    )
+    parser.add_argument("--html", metavar="FILE", help="also write one self-contained page")
+    _add_revision_option(parser)
+    _add_run_options(parser)
+    _add_repository_options(parser)
+
+
+def _versions(parser: ArgumentParser) -> None:
+    _add_revision_option(parser)
+    _add_output_options(parser, ("text", "json"))
+    _add_repository_options(parser)
+
+
+def _bump(parser: ArgumentParser) -> None:
+    parser.add_argument("component", help="such as doca")
+    parser.add_argument(
+        "version", help="such as 1.22.0 or, with build and train, 3.5.0-082000-26.07"
+    )
+    parser.add_argument("--diff", action="store_true", help="show the patch, and change nothing")
+    _add_repository_options(parser)
+
+
+def _explain(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "id", nargs="?", metavar="ID", help="a check or a rule; none lists them all"
+    )
+
+
+def _init(parser: ArgumentParser) -> None:
+    _add_repository_options(parser)
+
+
+def _add_repository_options(parser: ArgumentParser) -> None:
+    parser.add_argument("-C", dest="folder", metavar="DIR", help="run as if started in DIR")
+    parser.add_argument("--config", metavar="FILE", help="read the settings from FILE")
+    parser.add_argument("--preset", metavar="NAME", help="start from a bundled policy: nixl")
+
+
+def _add_revision_option(parser: ArgumentParser) -> None:
+    parser.add_argument("--rev", help="read this commit, not the working tree")
+
+
+def _add_run_options(parser: ArgumentParser) -> None:
+    for flag, verb in ("--select", "run only"), ("--ignore", "leave out"):
+        parser.add_argument(
+            flag, action="extend", type=_ids, metavar="ID,ID", help=f"{verb} these checks or rules"
+        )
+    parser.add_argument("--strict", action="store_true", help="treat anything skipped as an error")
+    _add_output_options(parser, FORMATS)
+
+
+def _add_output_options(parser: ArgumentParser, formats: tuple[str, ...]) -> None:
+    parser.add_argument("--format", choices=formats, default="text", help="default: text")
+    parser.add_argument("--output", metavar="FILE", help="write the report to FILE")
+
+
+def _ids(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()] or [text]
+
+
+COMMANDS = {
+    "check": Command("check files, staged changes or a commit", _check),
+    "audit": Command("summarise a whole repository, and optionally its history", _audit),
+    "versions": Command("list where each component's version is written", _versions),
+    "bump": Command("rewrite every pin of a component", _bump),
+    "explain": Command("describe a check or a rule", _explain),
+    "init": Command("write settings for this repository, and show what already fails", _init),
+}

@@ -1,0 +1,63 @@
+"""Opens the repository, the snapshot and the settings that the options name."""
+
+import os
+
+from nixl_checks.checks.table import CHECKS
+from nixl_checks.commands.options import Options
+from nixl_checks.facts.files import Files
+from nixl_checks.facts.scope import Scope
+from nixl_checks.facts.view import View
+from nixl_checks.model.errors import Refusal
+from nixl_checks.repo.git import Git, to_text
+from nixl_checks.repo.pending import Index, WorkingTree
+from nixl_checks.repo.snapshot import CommitSnapshot, Snapshot
+from nixl_checks.settings.loading import Flags, Settings, load
+
+
+def enter_folder(options: Options) -> None:
+    try:
+        os.chdir(options.folder or ".")
+    except OSError as error:
+        raise Refusal(f"cannot enter {options.folder}: {error.strerror}") from error
+
+
+def open_repository(options: Options) -> tuple[Files, Settings]:
+    enter_folder(options)
+    return read_snapshot(Git(), options)
+
+
+def read_snapshot(git: Git, options: Options) -> tuple[Files, Settings]:
+    snapshot: Snapshot
+    if options.rev is not None:
+        snapshot = CommitSnapshot(git, git.commit(options.rev))
+    else:
+        snapshot = Index(git) if options.staged else WorkingTree(git)
+    files = Files(snapshot)
+    return files, read_settings(files, options)
+
+
+def read_settings(files: Files, options: Options) -> Settings:
+    flags = Flags(options.select or (), options.ignore or (), options.config, options.preset)
+    return load(CHECKS, files.source, files.snapshot.git.root, flags)
+
+
+def whole_view(check: str, files: Files, settings: Settings) -> View:
+    """The view for a command that uses a check's facts outside a run."""
+    return View(check, files, settings, Scope(()))
+
+
+def repository_path(git: Git, argument: str) -> str:
+    """A path from the command line, as a path from the repository's root."""
+    if not argument:
+        raise Refusal("an empty path was given")
+    location = os.path.abspath(os.path.join("." if git.has_work_tree else git.root, argument))
+    path = os.path.relpath(location, git.root)
+    if path.split("/")[0] == "..":  # perhaps only through a symlink above the root
+        folder, name = os.path.split(location)
+        real = os.path.realpath(location if os.path.isdir(location) else folder)
+        path = os.path.relpath(
+            real if os.path.isdir(location) else os.path.join(real, name), git.root
+        )
+    if path.split("/")[0] == "..":
+        raise Refusal(f"{argument} is outside the repository {git.root}")
+    return to_text(os.fsencode(path))

@@ -1,0 +1,33 @@
+"""What the command line asked for. An option that a command does not offer keeps its default."""
+
+from collections.abc import Sequence
+
+
+class Options:
+    # Every command that opens a repository
+    folder: str | None = None
+    config: str | None = None
+    preset: str | None = None
+    # What is read, and which checks run
+    rev: str | None = None
+    staged: bool = False
+    select: list[str] | None = None
+    ignore: list[str] | None = None
+    # Reports
+    format: str = "text"
+    output: str | None = None
+    strict: bool = False
+    # check
+    paths: Sequence[str] = ()
+    since: str | None = None
+    fix: bool = False
+    diff: bool = False
+    # audit
+    target: str | None = None
+    history: str | None = None
+    html: str | None = None
+    # bump
+    component: str = ""
+    version: str = ""
+    # explain
+    id: str | None = None

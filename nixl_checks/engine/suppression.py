@@ -1,0 +1,26 @@
+"""Drops the outcomes that are not selected, are excluded, or are silenced by a comment."""
+
+from collections.abc import Iterable, Mapping
+
+from nixl_checks.facts.view import View
+from nixl_checks.model.finding import Finding, Outcome, Place, Skipped
+
+
+class Suppressor:
+    def __init__(self, views: Mapping[str, View]) -> None:
+        self._views = views
+        # The comments that have silenced something.
+        self.used: set[Place] = set()
+
+    def drop_silenced(self, outcomes: Iterable[Outcome]) -> list[Outcome]:
+        return [outcome for outcome in outcomes if not self._is_silenced(outcome)]
+
+    def _is_silenced(self, outcome: Finding | Skipped) -> bool:
+        view = self._views[outcome.check]
+        if isinstance(outcome, Skipped):
+            return view.is_excluded(outcome.path)
+        if outcome.rule not in view.rules or view.is_excluded(outcome.place.path):
+            return True
+        comments = view.suppressions_at(outcome.place, outcome.rule)
+        self.used.update(comment.place for comment in comments)
+        return bool(comments)

@@ -1,0 +1,44 @@
+"""Finds the suppression comments that silenced nothing in a run."""
+
+from nixl_checks.checks.table import CHECK_OF_RULE, CHECKS
+from nixl_checks.engine.runner import Run
+from nixl_checks.formats.kinds import kind_of
+from nixl_checks.formats.patterns import matcher
+from nixl_checks.formats.suppressions import KEYWORD, Suppression, read_suppressions
+from nixl_checks.model.errors import Refusal
+from nixl_checks.model.finding import Result
+from nixl_checks.settings.catalog import rules_named
+
+
+def unused_suppressions(run: Run, result: Result) -> list[Suppression]:
+    unjudged = {(each.path, each.check) for each in result.skipped}
+    unused = []
+    for path in sorted(set(run.files.snapshot.search([KEYWORD])).intersection(run.scope.paths)):
+        found = run.files.facts(read_suppressions, path)
+        for suppression in found if isinstance(found, list) else ():
+            if suppression.place not in run.suppressor.used and not _is_sample(run, suppression):
+                checks = _checks_that_ran(run, suppression)
+                if checks is not None and not any((path, check) in unjudged for check in checks):
+                    unused.append(suppression)
+    return unused
+
+
+def _checks_that_ran(run: Run, suppression: Suppression) -> set[str] | None:
+    """The checks that a suppression is about; None unless each of them judged its file."""
+    path = suppression.place.path
+    try:
+        rules = rules_named(CHECKS, suppression.ids)
+    except Refusal:  # a mistyped id silences nothing
+        return None if matcher(tuple(run.settings.table.get("exclude", ())))(path) else set()
+    checks = {CHECK_OF_RULE[rule].id for rule in rules}
+    excluded = any(matcher(run.settings.exclusions(check))(path) for check in checks)
+    return checks if rules <= run.settings.rules and not excluded else None
+
+
+def _is_sample(run: Run, suppression: Suppression) -> bool:
+    """Documentation may show a suppression in a code block."""
+    from nixl_checks.formats.markdown import fenced_lines
+
+    path, line, _ = suppression.place
+    source = run.files.source(path) if kind_of(path) == "markdown" else None
+    return source is not None and line in fenced_lines(source.lines)

@@ -1,0 +1,27 @@
+"""What a run is asked about."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from nixl_checks.repo.snapshot import Snapshot
+
+
+class Scope(NamedTuple):
+    # The files to judge.
+    paths: Sequence[str]
+    # The files that were named or changed, deleted ones included; None if nothing narrows the run.
+    changed: frozenset[str] | None = None
+    # What the change started from, if that is known.
+    base: Snapshot | None = None
+    # The commits under review: the base, which is left out, and the tip.
+    commits: tuple[str, str] | None = None
+    # The snapshot is a base or a replayed commit, which today's settings need not fit.
+    is_past: bool = False
+
+    @staticmethod
+    def everything(snapshot: Snapshot) -> "Scope":
+        return Scope(list(filter(snapshot.is_present, snapshot.paths())))
+
+    @staticmethod
+    def only(paths: Sequence[str]) -> "Scope":
+        return Scope(paths, frozenset(paths))
