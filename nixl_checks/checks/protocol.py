@@ -36,3 +36,7 @@ class Check(NamedTuple):
     by_repository: Callable[[], RepositoryCheck] | None = None
     # The keys of its settings table, besides `exclude`.
     options: Mapping[str, Shape] = {}
+    # Rules that stay off until they are named, even when the check is selected.
+    opt_in: tuple[str, ...] = ()
+    # A key of its table that turns the check on, as if by default, when it holds something.
+    turned_on_by: str = ""

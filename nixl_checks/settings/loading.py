@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from nixl_checks.data import DATA_FOLDER, read_data
@@ -93,14 +93,24 @@ def parse(catalog: Catalog, source: Source) -> Table:
 
 
 def _selected(catalog: Catalog, table: Table, flags: Flags) -> frozenset[str]:
-    defaults = [check.id for check in catalog.values() if check.default]
-    chosen = flags.select or [*table.get("select", defaults), *table.get("extend-select", ())]
-    # A hook selects its check by flag, and the file may still turn off one rule of it.
-    ignored = rules_named(
-        catalog, (name for name in table.get("ignore", ()) if name not in flags.select)
-    )
-    ignored -= rules_named(catalog, (name for name in flags.select if name not in catalog))
-    return frozenset(rules_named(catalog, chosen) - ignored - rules_named(catalog, flags.ignore))
+    def rules(ids: Iterable[str]) -> set[str]:
+        return rules_named(catalog, ids)
+
+    def named_singly(ids: Iterable[str]) -> set[str]:
+        return rules(name for name in ids if name not in catalog)
+
+    defaults = [
+        id
+        for id, check in catalog.items()
+        if check.default or table.get(id, {}).get(check.turned_on_by)
+    ]
+    in_file = [*table.get("select", defaults), *table.get("extend-select", ())]
+    # A hook selects its check by flag, and the file may still turn one rule of it on or off.
+    opt_in = {rule for check in catalog.values() for rule in check.opt_in}
+    left_off = opt_in - named_singly([*flags.select, *in_file])
+    ignored = rules(name for name in table.get("ignore", ()) if name not in flags.select)
+    ignored -= named_singly(flags.select)
+    return frozenset(rules(flags.select or in_file) - left_off - ignored - rules(flags.ignore))
 
 
 def _named_file(path: str) -> Source:
@@ -130,6 +140,9 @@ def _merged(preset: Table, table: Table) -> Table:
     for key in preset.keys() & table.keys():
         if isinstance(preset[key], dict):
             merged[key] = _merged(preset[key], table[key])
-        elif key == "exclude":  # later patterns win, so `!pattern` takes one back
+        elif key in (
+            "exclude",
+            "extend-select",
+        ):  # later patterns win, so `!pattern` takes one back
             merged[key] = [*preset[key], *table[key]]
     return merged
