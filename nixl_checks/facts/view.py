@@ -65,6 +65,18 @@ class View:
         return self._settings.path in (self.changed or ())
 
     @property
+    def only_new(self) -> bool:
+        """If so, yield what the change may bring in any file. The engine drops what is old."""
+        return self._scope.only_new
+
+    def changed_facts(self, reader: Callable[..., T], *args: Hashable) -> Iterator[T]:
+        """The facts of each changed file, as it is and as the base had it."""
+        paths = sorted(path for path in self.changed or () if not self.is_excluded(path))
+        for side in filter(None, (self, self.base)):
+            side.look_up(paths)
+            yield from (facts for path in paths if (facts := side.peek(reader, path, *args)))
+
+    @property
     def is_past(self) -> bool:
         """True for a base, a parent or a replayed commit, which today's settings need not fit."""
         return self._scope.is_past

@@ -180,3 +180,9 @@ def test_given_paths_select_the_sets_that_they_take_part_in(repo):
     )
     assert repo.found("limits.txt") == [f"{R}:2 unpinned-backend"]
     assert repo.found("other.sh") == []
+
+
+@pytest.mark.parametrize("name", ["pins.req", "pins.py"])
+def test_included_file_of_any_name_is_judged_when_it_alone_is_named(repo, name):
+    repo.commit({"requirements.txt": f"-r {name}\n", name: "# caps\nnixl<0.10\n"})
+    assert repo.found("--select", "metapackage-pins", name) == [f"{name}:2 unpinned-backend"]

@@ -30,7 +30,9 @@ def check_repository(view: View) -> Iterator[Outcome]:
 def _is_concerned(view: View, component: Component) -> bool:
     if view.changed is None or view.settings_changed:
         return True
-    sites = (site for path in view.targets() for site in sites_in(view, component, path))
+    sites = [site for path in view.targets() for site in sites_in(view, component, path)]
+    if view.base:  # a pin that went may have been the newest
+        sites += [site for path in view.changed for site in sites_in(view.base, component, path)]
     return any(site.role in ("pin", "floor") for site in sites)
 
 

@@ -42,7 +42,7 @@ class InstallSet(NamedTuple):
     """The installs that build one environment, in order."""
 
     installs: tuple[Install, ...]
-    files: frozenset[str]
+    files: frozenset[str]  # those that were read, or looked for in vain
     python: str = ""
 
 
@@ -223,8 +223,11 @@ class _Gathering:
             self._found.append(_not_found(reference, candidates(names[0]), call))
 
     def _first_file(self, candidates: list[str]) -> str | None:
-        paths = filter(_is_inside, map(posixpath.normpath, candidates))
-        return next(filter(self._has_file, paths), None)
+        for path in filter(_is_inside, map(posixpath.normpath, candidates)):
+            self.files.add(path)
+            if self._has_file(path):
+                return path
+        return None
 
     def _first_visit(self, path: str, way: object) -> bool:
         self.files.add(path)
