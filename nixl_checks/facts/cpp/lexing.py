@@ -1,0 +1,71 @@
+"""Blanks the comments and the contents of literals, and moves nothing."""
+
+import re
+from typing import NamedTuple
+
+from nixl_checks.formats.text import Source
+
+# Stands for a newline that ends no logical line: one in a comment, in a literal or after a `\`.
+SOFT_BREAK = "\v"
+
+# Every branch begins with a literal sign, which lets the search skip plain code quickly.
+_TOKEN = re.compile(
+    r"""(?xs)
+      / (?:\\\n)* / [^\n\\]* (?:\\[ \t]*.[^\n\\]*)*
+    | / (?:\\\n)* \* .*? (?: \*(?:\\\n)*/ | \Z(?P<comment>) )
+    | "(?:(?<=\bR")|(?<=\b[uUL]R")|(?<=\bu8R")) (?P<tag>[^\s()\\]{0,16})
+      \( .*? (?: \)(?P=tag)" | \Z(?P<raw>) )
+    | " [^"\\\n]* (?:\\(?:\\\n(?=[^\n]))?.[^"\\\n]*)* (?: " | (?P<quote>) )
+    | '(?<=[0-9a-fA-F]')(?<!\bu8')(?<!\bcase')(?P<separator>)(?=[0-9a-fA-F])
+    | ' [^'\\\n]* (?:\\.[^'\\\n]*)* (?: ' | (?P<apostrophe>) )
+    | \\ [ \t]* \n
+    """
+)
+
+
+class Unclosed(NamedTuple):
+    offset: int
+    what: str  # "comment", "raw string" or "quote"
+    closer: str
+
+
+class Lexed(NamedTuple):
+    code: str  # as long as the text; a logical line holds SOFT_BREAK in place of newlines
+    unclosed: tuple[Unclosed, ...]
+
+
+def code_only(source: Source) -> str:
+    """The text with comments and the contents of literals blanked. Quotes and newlines stay."""
+    return lex(source.text).code.replace(SOFT_BREAK, "\n")
+
+
+def lex(text: str) -> Lexed:
+    unclosed = []
+
+    def blank(token: re.Match[str]) -> str:
+        found, ending = token[0], token.lastgroup
+        first = found[0]
+        if first == "\\":
+            return found[:-1] + SOFT_BREAK
+        if ending == "separator":
+            return found
+        if ending == "comment":
+            unclosed.append(Unclosed(token.start(), "comment", "*/"))
+        if first == "/":
+            return _spaces(found)
+        if ending in (None, "tag"):
+            return first + _spaces(found[1:-1]) + first
+        if ending == "raw":
+            unclosed.append(Unclosed(token.start(), "raw string", f'){token["tag"]}"'))
+        else:
+            unclosed.append(Unclosed(token.start(), "quote", first))
+        return first + _spaces(found[1:])
+
+    code = _TOKEN.sub(blank, text.replace(SOFT_BREAK, " "))
+    return Lexed(code, tuple(unclosed))
+
+
+def _spaces(text: str) -> str:
+    if "\n" not in text:
+        return " " * len(text)
+    return SOFT_BREAK.join([" " * len(line) for line in text.split("\n")])
