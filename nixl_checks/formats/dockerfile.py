@@ -1,6 +1,7 @@
 """Splits a Dockerfile into instructions."""
 
 import re
+import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -29,9 +30,11 @@ KEYWORDS = frozenset(
     ]
 )
 _DIRECTIVE = r"#\s*(?P<name>\w+)\s*=\s*(?P<value>\S+)"
+# As in BuildKit, the name is the whole word after `<<`, with its quoting taken off.
 _HEREDOC = r"""(?x)
-    (?<!\S) \d* << (?P<dash>-?) \s* (?P<quote>["']?) (?P<name>[A-Za-z_][\w.-]*) (?P=quote)
-  | \$\(\([^)]{0,200}\)\) | "(?:[^"\\]|\\.)*" | '[^']*' | \\.
+    (?<!\S) \d* << (?P<dash>-?) (?:\s+(?!\d+(?!\S)))?
+    (?P<word> (?:[^\s<"'\\] | \\. | "[^"<\\]*" | '[^'<]*')+ ) (?!\S)
+  | \$\(\(.{0,200}?\)\) | "(?:[^"\\]|\\.)*" | '[^']*' | \\.
 """
 
 
@@ -71,7 +74,7 @@ def instructions(source: Source) -> Iterator[Instruction]:
         if _is_blank_or_comment(line):
             continue
         parts, last = [line.rstrip()], first
-        while parts[-1].endswith(escape):
+        while parts[-1].endswith(escape) and not parts[-1].endswith(escape * 2):
             parts[-1] = parts[-1][:-1]
             for last, line in lines:  # noqa: B007
                 parts.append("" if _is_blank_or_comment(line) else line.rstrip())
@@ -84,7 +87,7 @@ def instructions(source: Source) -> Iterator[Instruction]:
         heredocs = []
         if keyword in ("RUN", "COPY", "ADD", "ONBUILD") and "<<" in arguments:
             for opening in re.finditer(_HEREDOC, arguments.replace("\\\n", " ")):
-                if opening["name"]:
+                if opening["word"]:
                     heredocs.append(_heredoc(opening, lines, last + 1))
                     last += heredocs[-1].text.count("\n") + 1
         if keyword:
@@ -92,12 +95,13 @@ def instructions(source: Source) -> Iterator[Instruction]:
 
 
 def _heredoc(opening: re.Match[str], lines: Iterator[tuple[int, str]], first: int) -> Heredoc:
+    [name] = shlex.split(opening["word"])
     body: list[str] = []
     for _, line in lines:
-        if (line.lstrip("\t") if opening["dash"] else line) == opening["name"]:
-            return Heredoc(opening["name"], first, "".join(body), is_closed=True)
+        if (line.lstrip("\t") if opening["dash"] else line) == name:
+            return Heredoc(name, first, "".join(body), is_closed=True)
         body.append(f"{line}\n")
-    return Heredoc(opening["name"], first, "".join(body), is_closed=False)
+    return Heredoc(name, first, "".join(body), is_closed=False)
 
 
 def _is_blank_or_comment(line: str) -> bool:

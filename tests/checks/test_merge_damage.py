@@ -44,6 +44,9 @@ SOUND = [
         "from a\nRUN b \\\n# c\n\n  d\nRUN <<-A cat <<'B'\n\tx\n\tA\ny\nB\nRUN echo $((1 << n))\n",
     ),
     ("Dockerfile", "# escape=`\nFROM a\nRUN b `\n  c\nWORKDIR C:\\\n"),
+    ("Dockerfile", "FROM a\nCOPY <<99-gpu.conf <<.bashrc /etc/\nx\n99-gpu.conf\ny\n.bashrc\n"),
+    ("Dockerfile", "FROM a\nRUN <<\\END cat << 'a b' <<E\"O\"F\nx\nEND\ny\na b\nz\nEOF\n"),
+    ("Dockerfile", "FROM a\nRUN cat <<<x && let a=1 << 2 && echo $(( (1) <<n ))\n"),
     ("Dockerfile.md", "FROM here on, prose\ntext\n"),
 ]
 BROKEN = [
@@ -88,6 +91,7 @@ BROKEN = [
     ("CMakeLists.txt", "a(b\n  c\nd(e)\n", 1),
     ("CMakeLists.txt", "a()\nelse()\n", 2),
     ("Dockerfile.ci", "FROM a\nRUN b\n  && c\n", 3),
+    ("Dockerfile", "FROM a\nRUN b \\\\\n  && c\n", 3),
     ("Dockerfile", "FROM a\nRUN <<EOF\nb\n", 2),
 ]
 
