@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nixl_checks.checks.tensor_truthiness.findings import findings_in
+from nixl_checks.model.errors import Unjudgeable
 from tests.scratch import source
 
 PRELUDE = """\
@@ -31,7 +32,7 @@ def findings(text):
 
 
 def fixed(text):
-    while edits := [edit for finding in findings(text)[:1] for edit in finding.edits]:
+    while edits := next((finding.edits for finding in findings(text) if finding.edits), ()):
         text = source("a.py", text).edited(edits).decode()
     return text
 
@@ -61,8 +62,16 @@ SILENT = [
     "def f(x: Maybe):\n    def g():\n        return not x\n    x = x.item()",
     "async def g() -> Maybe: ...\ndef f():\n    if g(): pass",
     "class A:\n    def f(self):\n        self.a = None\n    def g(self, u):\n        self.a = u or torch.ones(2)\n    def h(self):\n        if self.a: pass",
+    "with pytest.raises(ValueError), u:\n    if u:\n        bool(x)",
+    "with u.assertRaisesRegex(ValueError, 'a'):\n    def g():\n        return not x\n    g()",
+    "np.testing.assert_raises(ValueError, lambda: bool(x))",
+    "from pytest import raises as fails\ndef f(x: Maybe):\n    with fails(ValueError):\n        assert x",
 ]
 FLAGGED = [
+    "try:\n    u()\nexcept ValueError as error:\n    if x: pass  #!\nfinally:\n    assert xs[0] or x  #!",
+    "with pytest.raises(ValueError):\n    raise u\nif x: pass  #!",
+    "u.assertRaises(ValueError, u, not x)  #!",
+    "with u.raises_nothing(), u:\n    if x: pass  #!",
     "while x: pass  #!",
     "assert not x  #!",
     "if u or x: pass  #!",
@@ -96,6 +105,15 @@ FLAGGED = [
     "class A:\n    def __init__(self, u):\n        if u:\n            self.b = nn.Parameter(u)\n        else:\n            self.register_parameter('b', None)\n    def f(self):\n        if self.b: pass  #!",
 ]
 FIXES = [
+    ("return bool(x)and u", "return x is not None and u"),
+    ("return not(x)or u", "return (x) is None or u"),
+    ("if(bool)(x): pass", "if x is not None: pass"),
+    ("return {**bool(x), 1: bool(x)}", "return {**(x is not None), 1: x is not None}"),
+    ("return [a for a in xs if bool(a)]", "return [a for a in xs if a is not None]"),
+    (
+        "return bool(  # why\n    d\n    .get(u),\n)",
+        "return (  # why\n    d\n    .get(u) is not None\n)",
+    ),
     ("if x:  # why\n    pass", "if x is not None:  # why\n    pass"),
     ("return not x, 'é', bool(x) + 1", "return x is None, 'é', (x is not None) + 1"),
     ("if (a := d.get(u)): pass", "if (a := d.get(u)) is not None: pass"),
@@ -112,6 +130,10 @@ FIXES = [
     ),
 ]
 UNFIXED = [
+    "return x or(lambda: 1)()",
+    "return filter(None, xs, **u)",
+    "return filter(None, (u := xs))",
+    "return (not  # why\n    x)",
     "return d.get(u) or y",
     "return x and y",
     "return u and x or y",
@@ -165,6 +187,19 @@ def test_fixed_code_runs_on_numpy_and_keeps_its_surroundings(case, frame):
         before["f"](np.zeros(2))
     assert (after["f"](np.zeros(2)), after["f"](None)) == (with_array, with_none)
     assert text.startswith(start) and text.endswith(end) and not findings(text)
+
+
+def test_no_finding_is_lost_among_many_loops():
+    loop = "    a = None\n    for b in ys:\n        if a: pass\n        a = b\n"
+    assert len(findings(module("for _ in u:\n" + loop * 210))) == 210
+
+
+def test_loops_too_deep_to_follow_are_skipped():
+    loop = "{0}a{1} = None\n{0}for b in ys:\n{0} a{1} = b\n"
+    with pytest.raises(Unjudgeable, match="deep"):
+        findings(
+            module("".join(loop.format(" " * depth, depth) for depth in range(12)) + "assert u")
+        )
 
 
 def test_unparsable_file_is_skipped_only_if_it_could_hold_evidence(repo):

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 from itertools import groupby
 
+from nixl_checks.checks.tensor_truthiness.expected_errors import expected_to_raise
 from nixl_checks.checks.tensor_truthiness.expressions import Suspect
 from nixl_checks.checks.tensor_truthiness.flow import find_suspects
 from nixl_checks.checks.tensor_truthiness.values import NONE, SEVERAL, is_optional_array
@@ -18,7 +19,9 @@ _LONGEST_QUOTE = 60
 def findings_in(source: Source, own_types: frozenset[str]) -> Iterator[Finding]:
     tree = parse(source)
     suspects = {suspect.node: suspect for suspect in find_suspects(tree, source.lines, own_types)}
-    ordered = sorted(suspects.values(), key=lambda each: span_of(source, each.node))
+    meant = expected_to_raise(tree) if suspects and "aises" in source.text else set()
+    ordered = [suspect for node, suspect in suspects.items() if node not in meant]
+    ordered.sort(key=lambda each: span_of(source, each.node))
     edits = _edits(source, tree, [each for each in ordered if _is_plainly_optional(each)])
     for _, group in groupby(ordered, key=lambda each: each.node.lineno):
         first, *others = on_line = list(group)

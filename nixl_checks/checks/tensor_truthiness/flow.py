@@ -11,6 +11,7 @@ from nixl_checks.checks.tensor_truthiness.declarations import (
     decorators,
     targets_of,
 )
+from nixl_checks.checks.tensor_truthiness.expected_errors import expects_error
 from nixl_checks.checks.tensor_truthiness.expressions import Evaluator, Suspect
 from nixl_checks.checks.tensor_truthiness.values import (
     ARRAYS,
@@ -25,6 +26,8 @@ from nixl_checks.checks.tensor_truthiness.values import (
     one,
 )
 from nixl_checks.formats.python import dotted, statements
+from nixl_checks.model.errors import Unjudgeable
+from nixl_checks.system.limits import TOO_DEEP
 
 # A function without any of these tests nothing but comparisons, and need not be followed.
 _MAY_TEST = re.compile(
@@ -33,8 +36,8 @@ _MAY_TEST = re.compile(
         (?!\ +(?:[\w.]+|len\([\w.]+\))\ +(?:is\b|in\b|not\ in\b|[=!<>]=|[<>]\ )) )
     """
 )
-# Each loop may double the work of the loops inside it.
-_MOST_SECOND_ROUNDS = 200
+# Each second round of a loop doubles the work of the loops inside it.
+_MOST_NESTED_ROUNDS = 10
 
 
 def find_suspects(tree: ast.Module, lines: list[str], own_types: frozenset[str]) -> list[Suspect]:
@@ -135,7 +138,7 @@ class _Scope(Evaluator):
         self._declared: Names = {}
         self._bindings: list[tuple[str, Value]] = []
         self._exits: list[Names] = []  # at each `break` and `continue` of the current loop
-        self._second_rounds = _MOST_SECOND_ROUNDS
+        self._second_rounds = 0  # those that are under way
         if isinstance(node, Function):
             self._parameters(node, owner)
         self._block(node.body)
@@ -207,11 +210,7 @@ class _Scope(Evaluator):
         elif isinstance(node, ast.Assert):
             return self.branches(node.test)[0]
         elif isinstance(node, ast.With | ast.AsyncWith):
-            for item in node.items:
-                self.value(item.context_expr)
-                if item.optional_vars:
-                    self.bind(item.optional_vars, UNKNOWN)
-            return self._block(node.body)
+            return self._with(node)
         elif isinstance(node, ast.ClassDef | Function):
             self.set(
                 node.name, one("class" if isinstance(node, ast.ClassDef) else "function", node=node)
@@ -233,6 +232,17 @@ class _Scope(Evaluator):
             self._exits.append(self.names)
         leaves = isinstance(node, ast.Return | ast.Raise | ast.Break | ast.Continue)
         return None if leaves else self.names
+
+    def _with(self, node: ast.With | ast.AsyncWith) -> Names | None:
+        for item in node.items:
+            self.value(item.context_expr)
+            if item.optional_vars:
+                self.bind(item.optional_vars, UNKNOWN)
+        imports = self.declarations.imports
+        if not any(expects_error(item.context_expr, imports) for item in node.items):
+            return self._block(node.body)
+        before = self.names
+        return joined(before, self._from(before, node.body))
 
     def _annotated_assignment(self, node: ast.AnnAssign) -> None:
         declared = self.declarations.declared(node.annotation, node.value)
@@ -261,9 +271,11 @@ class _Scope(Evaluator):
         carries = any(not value <= UNKNOWN | SCALAR | NONE for value in changed)
         if carries or any("." in name for name in start.keys() - end.keys()):
             del self.suspects[reported:]
-            if self._second_rounds:
-                self._second_rounds -= 1
-                end = once(end)
+            if self._second_rounds == _MOST_NESTED_ROUNDS:
+                raise Unjudgeable(TOO_DEEP)
+            self._second_rounds += 1
+            end = once(end)
+            self._second_rounds -= 1
         return joined(end, self._from(end, node.orelse))
 
     def _try(
