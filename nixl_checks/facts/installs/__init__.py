@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 # A file of any name may be included. Its first line of content is an option or a requirement.
 _STARTS_AS_REQUIREMENTS = r"""(?x)
     (?: [ \t]* (?:\#.*)? \n )* [ \t]*
-    (?: -[-rce] | \.\.?(?:/|\[|\s) | [A-Za-z0-9][\w.-]* [ \t]* (?: [[<>;@\#\n] | [=~!]= | \Z ) )
+    (?: -[-rce] | \.\.?(?:/|\[|\s) | [A-Za-z0-9][\w.-]* [ \t]* (?: [\[<>;@\#\n] | [=~!]= | \Z ) )
 """
 
 
