@@ -11,11 +11,9 @@ from nixl_checks.formats.text import Source
 from nixl_checks.model.errors import Refusal
 from nixl_checks.model.finding import Finding, Outcome, Place, Result, Skipped
 from nixl_checks.settings.loading import Settings
-from nixl_checks.system.workers import Progress, meanwhile, shared_map
+from nixl_checks.system.workers import Progress, shared_map
 
 _EXCERPT_WIDTH = 160
-# From this many files on, a second process for the repository checks repays its start.
-_MANY_FILES = 200
 
 
 class Run:
@@ -31,14 +29,17 @@ class Run:
         }
         self.suppressor = Suppressor(self.views)
 
+    def __reduce__(self) -> tuple[type, tuple[Files, Settings, Scope]]:
+        return Run, (self.files, self.settings, self.scope)  # for a spawned worker
+
     def result(self, progress: Progress | None = None) -> Result:
-        overlap = (
-            bool(self.file_checks and self.repository_checks)
-            and len(self.scope.paths) >= _MANY_FILES
-        )
-        with meanwhile(self._check_whole_repository, overlap) as answer:
-            per_file = shared_map(self.check_file, self.scope.paths, progress)
-            across_files, passed_over = answer()
+        across_files: list[Outcome] = []
+
+        def check_repository() -> None:
+            for id in self.repository_checks:
+                across_files.extend(self.check_repository(id))
+
+        per_file = shared_map(self.check_file, self.scope.paths, progress, check_repository)
         outcomes = self.suppressor.drop_silenced(
             outcome for found in (*per_file, across_files) for outcome in found or ()
         )
@@ -49,7 +50,7 @@ class Run:
             for path, found in zip(self.scope.paths, per_file, strict=True)
             if found is not None
         )
-        checked = sum(path not in passed_over for path in read)
+        checked = sum(path not in self.files.passed_over for path in read)
         return Result(sorted(findings, key=in_order), sorted(skipped), checked)
 
     def check_file(self, path: str) -> list[Outcome] | None:
@@ -84,11 +85,6 @@ class Run:
         except Exception as error:
             outcomes.append(skipped_for(".", error))
         return self._attributed(outcomes, id)
-
-    def _check_whole_repository(self) -> tuple[list[Outcome], set[str]]:
-        """What the repository checks say, and the files that turned out to be passed over."""
-        outcomes = [each for id in self.repository_checks for each in self.check_repository(id)]
-        return outcomes, self.files.passed_over
 
     def _attributed(self, outcomes: Iterable[Outcome], id: str) -> list[Outcome]:
         """A check's outcomes and the skips that its view collected, each naming the check."""

@@ -40,9 +40,9 @@ class Files:
     def source(self, path: str) -> Source | None:
         """None for a file that is passed over: binary, linked or gone. May raise Unjudgeable."""
         store, key = self._store, (path, self.snapshot.version(path))
+        if store.kept_characters > _KEPT_CHARACTERS:
+            store.sources, store.kept_characters = {}, 0
         if key not in store.sources:
-            if store.kept_characters > _KEPT_CHARACTERS:
-                store.sources, store.kept_characters = {}, 0
             data = self.snapshot.read(path)
             if data and len(data) > MAX_FILE_BYTES and not is_binary(data):
                 raise Unjudgeable(TOO_LARGE)

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from typing import Literal, NamedTuple
 
 import tree_sitter_bash
@@ -281,10 +281,14 @@ def _parse(text: str) -> Node:
     data = f"{text}\n".encode(errors="replace")
     if len(data) > _SURELY_QUICK:  # native code cannot be interrupted, so a child tries it first
         try:
-            isolated(lambda: bool(_parser().parse(data)), MAX_SECONDS)
+            isolated(partial(_try_parsing, data), MAX_SECONDS)
         except ChildFailed as error:
             raise Unjudgeable("its shell text defeats the parser that finds commands") from error
     return _parser().parse(data).root_node
+
+
+def _try_parsing(data: bytes) -> None:
+    _parser().parse(data)
 
 
 @cache

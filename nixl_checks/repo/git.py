@@ -112,6 +112,9 @@ class Git:
         up, self.git_dir = rest.split("\n", 1) if self.has_work_tree else ("", rest)
         self.root = os.path.normpath(os.path.join(start, up))
 
+    def __getstate__(self) -> dict[str, object]:
+        return {**vars(self), "_objects": {}}  # a spawned worker starts its own git
+
     def attempt(self, *args: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
         return subprocess.run(
             self._command(args),

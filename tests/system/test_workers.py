@@ -1,53 +1,71 @@
 import json
 import os
-import signal
 import time
+from functools import partial
 
 import pytest
 
 from nixl_checks.cli import main
 from nixl_checks.engine import runner
-from nixl_checks.system import workers
+from nixl_checks.facts import files
+from nixl_checks.system import pool, workers
 from tests.scratch import CONFLICT, TENSOR_BUG, header
 
 
-@pytest.fixture
-def always_sharing(monkeypatch):
+@pytest.fixture(params=["forked", "spawned"])
+def always_sharing(request, monkeypatch):
     monkeypatch.setattr(workers, "_SAMPLE_SECONDS", -1)
     monkeypatch.setattr(workers, "_WORTH_SHARING_SECONDS", -1)
-    monkeypatch.setattr(workers, "_cores", lambda: 3)
+    monkeypatch.setattr(workers, "_cores", lambda: 2)
+    if request.param == "spawned":
+        monkeypatch.delattr(os, "fork")
 
 
 def test_shared_work_keeps_its_order(always_sharing):
-    results = workers.shared_map(lambda n: (n * n, os.getpid()), range(20))
-    assert [square for square, _ in results] == [n * n for n in range(20)]
-    assert len({pid for _, pid in results}) == 3
+    assert workers.shared_map(abs, range(0, -99, -1)) == list(range(99))
 
 
-def test_share_of_a_killed_child_is_done_again(always_sharing):
-    parent = os.getpid()
-
-    def work(n):
-        return n if os.getpid() == parent else os.kill(os.getpid(), signal.SIGKILL)
-
-    assert workers.shared_map(work, range(9)) == list(range(9))
-
-
-def test_work_is_started_elsewhere_only_when_worthwhile(always_sharing):
-    with workers.meanwhile(os.getpid, True) as there, workers.meanwhile(os.getpid, False) as here:
-        assert there() != here() == os.getpid()
+def test_workers_are_busy_while_other_work_runs_here(always_sharing):
+    here, progress = [], []
+    pids = workers.shared_map(
+        eval,
+        ["__import__('os').getpid()"] * 9,
+        lambda *pair: progress.append(pair),
+        lambda: here.append(os.getpid()),
+    )
+    assert (here, progress[-1]) == ([os.getpid()], (9, 9))
+    assert len(set(pids)) == 2
 
 
-def test_error_of_work_started_elsewhere_surfaces(always_sharing):
-    with workers.meanwhile(lambda: 1 / 0, True) as answer, pytest.raises(ZeroDivisionError):
-        answer()
+def test_share_of_a_killed_worker_is_done_again(always_sharing):
+    work = [
+        f"{n} if (os := __import__('os')).getpid() == {os.getpid()} else os._exit(1)"
+        for n in range(9)
+    ]
+    assert workers.shared_map(eval, work) == list(range(9))
+
+
+def test_error_in_a_worker_surfaces(always_sharing):
+    with pytest.raises(ValueError, match="'x'"):
+        workers.shared_map(int, ["1", "x", "3"])
+
+
+def test_work_is_done_here_if_no_worker_can_start(always_sharing, monkeypatch):
+    monkeypatch.setattr(pool, "_pool", lambda *args: open("/"))  # noqa: SIM115
+    assert workers.shared_map(abs, [-1, -2, -3]) == [1, 2, 3]
+
+
+def test_workers_import_nothing_from_the_working_folder(always_sharing, tmp_path, monkeypatch):
+    (tmp_path / "multiprocessing.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')\n")
+    monkeypatch.chdir(tmp_path)
+    assert workers.isolated(os.getpid, 60) != os.getpid()
+    assert (os.listdir(), os.getcwd()) == (["multiprocessing.py"], str(tmp_path))
 
 
 @pytest.mark.parametrize("way", [[], ["--rev=HEAD"], ["--select=spdx-header,tensor-truthiness"]])
 def test_many_processes_give_the_report_of_one(repo, always_sharing, monkeypatch, capsys, way):
-    files = {"a.py": header(2023) + TENSOR_BUG, "b.txt": CONFLICT, "c.sh": b"\0"}
-    repo.commit({**files, "d.sh": "DOCA_VERSION=3.3.0\nDOCA_VERSION=3.5.0\n"}, 2024)
-    monkeypatch.setattr(runner, "_MANY_FILES", 0)
+    texts = {"a.py": header(2023) + TENSOR_BUG, "b.txt": CONFLICT, "c.sh": b"\0"}
+    repo.commit({**texts, "d.sh": "DOCA_VERSION=3.3.0\nDOCA_VERSION=3.5.0\n"}, 2024)
     monkeypatch.chdir(repo.root)
     assert main(["check", "--format=json", *way]) == 1
     assert json.loads(capsys.readouterr().out) == repo.report(*way)
@@ -64,7 +82,7 @@ def test_file_edited_after_a_child_read_it_is_not_fixed(
         repo.write({"c.py": "# edited\n" + text})
         return drop(run, outcomes)
 
-    monkeypatch.setattr(runner, "_MANY_FILES", 0)
+    monkeypatch.setattr(files, "_KEPT_CHARACTERS", -1)
     monkeypatch.setattr(runner.Suppressor, "drop_silenced", edit_then_drop)
     monkeypatch.chdir(repo.root)
     assert main(["check", "--fix"]) == 2
@@ -72,9 +90,7 @@ def test_file_edited_after_a_child_read_it_is_not_fixed(
     assert repo.read("c.py") == "# edited\n" + text
 
 
-@pytest.mark.parametrize(
-    "work", [lambda: os.kill(os.getpid(), signal.SIGKILL), lambda: time.sleep(60)]
-)
-def test_isolated_work_may_crash_or_hang(work):
+@pytest.mark.parametrize("work", [partial(os._exit, 1), partial(time.sleep, 60), partial(int, "x")])
+def test_isolated_work_may_crash_or_hang(always_sharing, work):
     with pytest.raises(workers.ChildFailed):
         workers.isolated(work, 1)

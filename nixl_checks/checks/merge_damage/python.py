@@ -1,6 +1,7 @@
 """Judges Python by compiling it, with a second opinion on syntax newer than this interpreter."""
 
 import re
+from functools import partial
 from itertools import accumulate
 
 from nixl_checks.checks.merge_damage.damage import Damage, is_template
@@ -73,23 +74,26 @@ def _libcst_error_line(text: str, code: str) -> int | None:
     if max(accumulate(steps), default=0) > _LIBCST_NESTING:
         raise Unjudgeable("it is nested too deeply to ask libcst whether its syntax is only newer")
 
-    import libcst
+    import libcst  # noqa: F401  (once here, and not in each forked child)
 
     from nixl_checks.system.workers import ChildFailed, isolated
 
-    def ask() -> int | None:
-        try:
-            libcst.parse_module(text)
-        except libcst.ParserSyntaxError as error:
-            return error.raw_line
-        except (libcst.CSTValidationError, libcst.CSTLogicError, SyntaxError):
-            return 1
-        return None
-
     try:
-        return isolated(ask, MAX_SECONDS)
+        return isolated(partial(_ask_libcst, text), MAX_SECONDS)
     except ChildFailed as error:
         raise Unjudgeable("libcst failed when asked whether its syntax is only newer") from error
+
+
+def _ask_libcst(text: str) -> int | None:
+    import libcst
+
+    try:
+        libcst.parse_module(text)
+    except libcst.ParserSyntaxError as error:
+        return error.raw_line
+    except (libcst.CSTValidationError, libcst.CSTLogicError, SyntaxError):
+        return 1
+    return None
 
 
 def _runaway_docstring(source: Source, damage: Damage) -> Damage:
