@@ -1,6 +1,6 @@
 """The arguments of each command."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, BooleanOptionalAction
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -20,6 +20,9 @@ def _check(parser: ArgumentParser) -> None:
     _add_revision_option(parser)
     parser.add_argument(
         "--staged", action="store_true", help="read the index; by default, the staged files"
+    )
+    parser.add_argument(
+        "--new", action=BooleanOptionalAction, help="report only what the change brings"
     )
     parser.add_argument("--fix", action="store_true", help="apply the fixes")
     parser.add_argument("--diff", action="store_true", help="show the fixes as a patch")

@@ -7,11 +7,12 @@ from nixl_checks.commands.options import Options
 from nixl_checks.facts.files import Files
 from nixl_checks.facts.scope import Scope
 from nixl_checks.facts.view import View
-from nixl_checks.model.errors import Refusal
+from nixl_checks.model.errors import Refusal, Unjudgeable
+from nixl_checks.repo.base import Base
 from nixl_checks.repo.git import Git, to_text
 from nixl_checks.repo.pending import Index, WorkingTree
 from nixl_checks.repo.snapshot import CommitSnapshot, Snapshot
-from nixl_checks.settings.loading import Flags, Settings, load
+from nixl_checks.settings.loading import SETTINGS_FILES, Flags, Settings, load, settings_in
 
 
 def enter_folder(options: Options) -> None:
@@ -37,8 +38,24 @@ def read_snapshot(git: Git, options: Options) -> tuple[Files, Settings]:
 
 
 def read_settings(files: Files, options: Options) -> Settings:
-    flags = Flags(options.select or (), options.ignore or (), options.config, options.preset)
-    return load(CHECKS, files.source, files.snapshot.git.root, flags)
+    return load(CHECKS, files.source, files.snapshot.git.root, _flags(options))
+
+
+def settings_of_base(files: Files, base: Base, settings: Settings, options: Options) -> Settings:
+    """The base's own settings or, if they cannot be read, those of the result."""
+    if base.differing.isdisjoint([settings.path] if options.config else SETTINGS_FILES):
+        return settings
+    try:
+        if not options.config:
+            return read_settings(files.beside(base), options)
+        source = files.beside(base).source(settings.path or "")
+        return settings_in(CHECKS, source, _flags(options)) if source else settings
+    except (Refusal, Unjudgeable):
+        return settings
+
+
+def _flags(options: Options) -> Flags:
+    return Flags(options.select or (), options.ignore or (), options.config, options.preset)
 
 
 def whole_view(check: str, files: Files, settings: Settings) -> View:

@@ -20,6 +20,7 @@ class Options:
     # check
     paths: Sequence[str] = ()
     since: str | None = None
+    new: bool | None = None
     fix: bool = False
     diff: bool = False
     # audit

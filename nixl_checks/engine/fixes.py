@@ -1,7 +1,7 @@
 """Works out fixes in memory until they converge, so that each file is written once."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from nixl_checks.engine.runner import Run, in_order
@@ -18,7 +18,8 @@ class Fixes(NamedTuple):
     rewrites: dict[str, Rewrite]
 
 
-def plan_fixes(run: Run, result: Result) -> Fixes:
+def plan_fixes(run: Run, result: Result, judge: Callable[[Run], Result] = Run.result) -> Fixes:
+    """`judge` gave `result`, and is asked again about the fixed files."""
     findings, skipped = list(result.findings), list(result.skipped)
     rewrites: dict[str, Rewrite] = {}
     files, latest = run.files, result.findings
@@ -47,10 +48,12 @@ def plan_fixes(run: Run, result: Result) -> Fixes:
             run.settings,
             run.scope._replace(paths=list(contents), changed=frozenset(contents)),
         )
-        latest = [each for each in again.result().findings if each.place.path in contents]
+        latest = [each for each in judge(again).findings if each.place.path in contents]
         known = {(each.rule, each.place.path) for each in findings}
         findings += [each for each in latest if (each.rule, each.place.path) not in known]
-    complete = Result(sorted(findings, key=in_order), sorted(set(skipped)), result.files_checked)
+    complete = result._replace(
+        findings=sorted(findings, key=in_order), skipped=sorted(set(skipped))
+    )
     return Fixes(complete, rewrites)
 
 
@@ -63,7 +66,7 @@ def with_outcome(fixes: Fixes, refused: Mapping[str, str]) -> Result:
             skipped.add(Skipped(path, f"not fixed: {refused[path]}", finding.check, failed=True))
         fixed = bool(finding.edits) and path in fixes.rewrites and path not in refused
         findings.append(finding._replace(fixed=fixed))
-    return Result(findings, sorted(skipped), fixes.result.files_checked)
+    return fixes.result._replace(findings=findings, skipped=sorted(skipped))
 
 
 def _fixable_by_path(findings: Iterable[Finding]) -> dict[str, list[Finding]]:

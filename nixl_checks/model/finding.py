@@ -39,6 +39,8 @@ class Finding(NamedTuple):
     subject: str = ""
     related: tuple[Related, ...] = ()
     edits: tuple[Edit, ...] = ()
+    # Set if the finding is about this very content of its file, so that any edit owns it anew.
+    edition: str = ""
     # The runner and the fixer fill in the rest.
     check: str = ""
     excerpt: str = ""
@@ -66,3 +68,5 @@ class Result(NamedTuple):
     findings: list[Finding]
     skipped: list[Skipped]
     files_checked: int
+    # What was found too, but was there before: at the base, or in the baseline.
+    existing: tuple[Finding, ...] = ()

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from functools import cached_property
 
 from nixl_checks.model.errors import Refusal, Unjudgeable
@@ -25,8 +25,8 @@ class Index(Snapshot):
     def head(self) -> str | None:
         return self.git.find_commit("HEAD")
 
-    def staged(self) -> list[str]:
-        return self.changed_since(self.head or self.git.empty_tree)
+    def parents(self) -> list[str]:
+        return self._next_parents
 
     def merge_parents(self) -> list[str]:
         if len(parents := self._next_parents) > 1:
@@ -56,10 +56,8 @@ class Index(Snapshot):
             raise Unjudgeable("it has an unresolved conflict; resolve it and run `git add`")
         return super()._read(path)
 
-    def _changed(self, base: str) -> Iterable[str]:
-        diff = Diff(self.git.run("diff-index", "--cached", *RAW_DIFF, base, "--"))
-        self._entries.update((path, new) for path, (_, new) in diff.items() if new.is_file)
-        return diff
+    def _diff_command(self, commit: str) -> list[str]:
+        return ["diff-index", "--cached", commit]
 
     def _grep_arguments(self) -> list[str]:
         return ["--cached"]
@@ -149,13 +147,9 @@ class WorkingTree(Index):
             return super()._untracked(path)
         return [path] if self.location(path) else []
 
-    def _modified(self, paths: Sequence[str] = ()) -> list[str]:
-        """The files that differ from the index, among `paths` at least."""
+    def modified(self, paths: Sequence[str] = ()) -> list[str]:
         few = paths if len(paths) <= FEW_PATHS else ()
         return fields(self.git.run("ls-files", "-z", "--modified", "--", *few))
-
-    def _changed(self, base: str) -> Iterable[str]:
-        return [*super()._changed(base), *self._modified()]
 
     def _grep_arguments(self) -> list[str]:
         return []
@@ -166,7 +160,7 @@ class WorkingTree(Index):
             p for p in paths if self.location(p) and not self._is_exactly(p, current.get(p))
         ]
         # Git knows the line-end conversions, filters and file modes that make a difference none.
-        modified = set(self._modified(doubtful) if doubtful else ())
+        modified = set(self.modified(doubtful) if doubtful else ())
         stale = [path for path in doubtful if path in modified or path not in current]
         if stale:
             names = b"".join(_quoted(path) + b"\n" for path in stale)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from nixl_checks.repo.git import Git, to_text
+from nixl_checks.repo.git import Git, fields, to_text
 
 
 class RangeCommit(NamedTuple):
@@ -25,3 +25,12 @@ def commits_between(git: Git, base: str, tip: str) -> list[RangeCommit]:
         oid, *parents = ids.split()
         commits.append(RangeCommit(oid, tuple(parents), message))
     return commits
+
+
+def paths_changed_back(git: Git, base: str, tip: str) -> set[str]:
+    """At least the paths that one commit of the range changes, and a later one changes back."""
+    commits = git.run("rev-list", tip, f"^{base}", "--")
+    if commits.count(b"\n") < 2:
+        return set()  # a single commit undoes nothing
+    options = "--stdin", "--no-commit-id", "-m", "-r", "-z", "--name-only", "--no-renames"
+    return set(fields(git.run("diff-tree", *options, stdin=commits)))

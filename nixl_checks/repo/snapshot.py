@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 
 from nixl_checks.model.errors import Refusal, Unjudgeable
-from nixl_checks.repo.git import Entry, Git, fields, to_bytes
+from nixl_checks.repo.git import RAW_DIFF, Diff, Entry, Git, fields, to_bytes
 from nixl_checks.repo.history import Change, Group, last_changes
 
 # Up to this many paths are looked up by name, which spares listing a large repository.
@@ -29,6 +29,10 @@ class Snapshot(ABC):
         """The commit that is read, or on which the next one will stand."""
 
     @abstractmethod
+    def parents(self) -> list[str]:
+        """The parents of the commit that is read, or of the one that is being made."""
+
+    @abstractmethod
     def merge_parents(self) -> list[str]:
         """The parents of the merge that is being made or checked, or nothing."""
 
@@ -37,7 +41,8 @@ class Snapshot(ABC):
         """The entries at or under `paths`; all of them if there are no paths."""
 
     @abstractmethod
-    def _changed(self, base: str) -> Iterable[str]: ...
+    def _diff_command(self, commit: str) -> list[str]:
+        """The git command that compares `commit` with this snapshot, without its options."""
 
     @abstractmethod
     def _grep_arguments(self) -> list[str]: ...
@@ -91,14 +96,28 @@ class Snapshot(ABC):
             files.update(other for other in found if self._entries[other].is_file)
         return sorted(files)
 
+    def diff_from(self, commit: str) -> Diff:
+        """What differs from `commit`, as far as git has recorded it. See also `modified`."""
+        program, *sides = self._diff_command(commit)
+        diff = Diff(self.git.run(program, *RAW_DIFF, *sides, "--"))
+        if not self._listed_all:
+            self._entries.update((path, new) for path, (_, new) in diff.items() if new.is_file)
+        return diff
+
+    def modified(self, paths: Sequence[str] = ()) -> list[str]:
+        """The files with edits that are not staged, among `paths` at least."""
+        return []
+
     def differences(self, commit: str) -> list[str]:
         """The paths that may differ from those of `commit`, deleted ones included."""
-        return sorted(set(self._changed(commit)))
+        return sorted({*self.diff_from(commit), *self.modified()})
 
-    def changed_since(self, base: str) -> list[str]:
-        changed = self.differences(base)
-        self.look_up(changed)
-        return [path for path in changed if self.has_file(path)]
+    def former_names(self, commit: str) -> dict[str, str]:
+        """The name in `commit` of each file that has been renamed since, and perhaps edited."""
+        program, *sides = self._diff_command(commit)
+        options = "-r", "-z", "-M", "-l5000", "--name-status", "--diff-filter=R"
+        parts = fields(self.git.run(program, *options, *sides, "--"))
+        return dict(zip(parts[2::3], parts[1::3], strict=True))
 
     def base_with(self, revision: str) -> str:
         """The merge base of this snapshot and `revision`."""
@@ -176,8 +195,11 @@ class CommitSnapshot(Snapshot):
     def head(self) -> str:
         return self.oid
 
+    def parents(self) -> list[str]:
+        return self.git.parents(self.oid)
+
     def merge_parents(self) -> list[str]:
-        parents = self.git.parents(self.oid)
+        parents = self.parents()
         return parents if len(parents) > 1 else []
 
     def _list(self, paths: Sequence[str]) -> dict[str, Entry]:
@@ -188,8 +210,8 @@ class CommitSnapshot(Snapshot):
             entries[path] = Entry(mode, oid)
         return entries
 
-    def _changed(self, base: str) -> Iterable[str]:
-        return self.git.diff(base, self.oid)
+    def _diff_command(self, commit: str) -> list[str]:
+        return ["diff-tree", commit, self.oid]
 
     def _grep_arguments(self) -> list[str]:
         return [self.oid]

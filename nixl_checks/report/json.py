@@ -21,6 +21,7 @@ def as_object(result: Result) -> dict[str, Any]:
         "version": 1,
         "files_checked": result.files_checked,
         "findings": list(map(_finding, result.findings)),
+        "existing": len(result.existing),
         "skipped": skipped_objects(result.skipped),
     }
 

@@ -46,9 +46,15 @@ def skipped_lines(skipped: Sequence[Skipped]) -> Iterator[str]:
 def totals(result: Result) -> str:
     fixed = sum(finding.fixed for finding in result.findings)
     fixable = sum(bool(finding.edits) for finding in result.findings) - fixed
-    found = counted(len(result.findings), "finding") if result.findings else "No findings"
+    noun = "new finding" if result.existing else "finding"
+    found = counted(len(result.findings), noun) if result.findings else f"No {noun}s"
     parts = [f"{found} in {counted(result.files_checked, 'file')} checked"]
-    parts += [f"{fixed:,} fixed (review and stage the changes)"] * bool(fixed)
-    parts += [f"{fixable:,} fixable with --fix"] * bool(fixable)
-    parts += [f"{len(result.skipped):,} skipped"] * bool(result.skipped)
+    for count, what in (
+        (fixed, "fixed (review and stage the changes)"),
+        (fixable, "fixable with --fix"),
+        (len(result.existing), "existing, not shown"),
+        (len(result.skipped), "skipped"),
+    ):
+        if count:
+            parts.append(f"{count:,} {what}")
     return "; ".join(parts) + "."

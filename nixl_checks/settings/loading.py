@@ -13,6 +13,7 @@ from nixl_checks.settings.catalog import Catalog, rules_named
 from nixl_checks.settings.schema import PATTERNS, STRINGS, Shape, validate
 
 SETTINGS_FILE = ".nixl-checks.toml"
+SETTINGS_FILES = SETTINGS_FILE, "pyproject.toml"
 
 Table = dict[str, Any]
 SourceOf = Callable[[str], Source | None]
@@ -22,6 +23,7 @@ _SHAPE: dict[str, Shape] = {
     "extend-select": STRINGS,
     "ignore": STRINGS,
     "exclude": PATTERNS,
+    "only-new": bool,
 }
 _OUR_TABLE = (
     r"""(?m)^[ \t]*\[?[ \t]*(?:["']?tool["']?[ \t]*\.[ \t]*)?["']?nixl-checks["']?[ \t]*[].=]"""
@@ -50,18 +52,21 @@ class Settings(NamedTuple):
 
 
 def load(catalog: Catalog, source_of: SourceOf, root: str, flags: Flags) -> Settings:
-    source = _named_file(flags.config) if flags.config else find_settings_file(source_of)
+    if not flags.config:
+        return settings_in(catalog, find_settings_file(source_of), flags)
+    path = os.path.relpath(os.path.realpath(flags.config), root)
+    return settings_in(catalog, _named_file(flags.config), flags)._replace(path=path)
+
+
+def settings_in(catalog: Catalog, source: Source | None, flags: Flags) -> Settings:
     table = parse(catalog, source) if source else {}
     if preset := flags.preset or table.get("preset"):
         table = _merged(_preset(preset), table)
-    path = source.path if source else None
-    if flags.config:
-        path = os.path.relpath(os.path.realpath(flags.config), root)
-    return Settings(table, _selected(catalog, table, flags), path)
+    return Settings(table, _selected(catalog, table, flags), source.path if source else None)
 
 
 def find_settings_file(source_of: SourceOf) -> Source | None:
-    for path in SETTINGS_FILE, "pyproject.toml":
+    for path in SETTINGS_FILES:
         try:
             source = source_of(path)
         except Unjudgeable as error:

@@ -39,6 +39,7 @@ def test_json_has_the_documented_shape(repo):
                 ],
             }
         ],
+        "existing": 0,
         "skipped": [],
     }
 

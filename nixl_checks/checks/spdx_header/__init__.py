@@ -1,18 +1,21 @@
 """Copyright years against git's dates, and the headers that files must have."""
 
 import time
+import zlib
 from collections.abc import Iterator
 
-from nixl_checks.checks.spdx_header.header import Header, Notice, read_header
+from nixl_checks.checks.spdx_header.header import Header, Notice, holder_key, read_header
 from nixl_checks.checks.spdx_header.policy import (
     Policy,
     majority_holder,
     read_policy,
     tracked_headers,
+    vote_of,
 )
 from nixl_checks.checks.spdx_header.years import Years
 from nixl_checks.facts.view import View
 from nixl_checks.formats.patterns import matcher
+from nixl_checks.formats.text import Source
 from nixl_checks.model.finding import Finding, Outcome, Place, Skipped
 from nixl_checks.repo.history import Change
 
@@ -31,10 +34,9 @@ def reads(path: str) -> bool:
 
 def check_repository(view: View) -> Iterator[Outcome]:
     policy = read_policy(view.options)
+    paths = view.paths() if view.only_new and _holder_changed(view, policy) else view.targets()
     headers = {
-        path: header
-        for path in view.targets()
-        if (header := view.facts(read_header, path, policy.window))
+        path: header for path in paths if (header := view.facts(read_header, path, policy.window))
     }
     judge = _Judge(view, headers)
     if policy.holders:
@@ -50,11 +52,29 @@ def check_repository(view: View) -> Iterator[Outcome]:
             yield from judge.without_holder(policy, doubts)
 
 
+def _holder_changed(view: View, policy: Policy) -> bool:
+    """Whether the change makes another holder the inferred one, which concerns every file."""
+    if policy.holders or not view.base:
+        return False
+
+    def votes(side: View) -> dict[str, object]:
+        headers = {path: side.peek(read_header, path, policy.window) for path in view.changed or ()}
+        return {path: vote_of(header) for path, header in headers.items() if header}
+
+    if votes(view) == votes(view.base):
+        return False
+    before, after = (
+        majority_holder(tracked_headers(side, policy.window)) for side in (view.base, view)
+    )
+    return after is not None and holder_key(after) != holder_key(before or "")
+
+
 class _Judge:
     def __init__(self, view: View, headers: dict[str, Header]) -> None:
         self._view = view
         self._headers = headers
         self._requires = matcher(tuple(view.options.get("require", ())))
+        self._renames_are_edits = view.options.get("renames-are-edits", False)
         self._year = time.localtime().tm_year
         # The new year may have begun where a colleague lives.
         self._last_possible = time.gmtime(time.time() + _FURTHEST_ZONE_SECONDS).tm_year
@@ -107,8 +127,7 @@ class _Judge:
 
     def _date(self, paths: list[str]) -> None:
         if undated := [path for path in paths if path not in self._changes]:
-            renames_are_edits = self._view.options.get("renames-are-edits", False)
-            self._changes.update(self._view.last_changes(undated, renames_are_edits))
+            self._changes.update(self._view.last_changes(undated, self._renames_are_edits))
 
     def _year_of(self, path: str) -> int:
         commit = self._changes.get(path, Change(None)).commit
@@ -139,6 +158,7 @@ class _Judge:
             f"the header says {years.text}, but the file {cause}",
             f"change the year to {wanted}",
             edits=() if years.is_reversed else (edit,),
+            edition=self._view.peek(_edition, notice.place.path, self._renames_are_edits) or "",
         )
 
     def _missing(self, path: str, policy: Policy, has_copyright: bool) -> Iterator[Finding]:
@@ -175,3 +195,9 @@ class _Judge:
 
 def _place_of(notice: Notice, years: Years) -> Place:
     return notice.place._replace(column=years.offset + 1)
+
+
+def _edition(source: Source, renames_are_edits: bool) -> str:
+    """Changes with every edit, so that an edit owns its stale year however long that has lagged."""
+    text = f"{source.path}\0{source.text}" if renames_are_edits else source.text
+    return f"{zlib.crc32(text.encode(errors='surrogatepass')):08x}"

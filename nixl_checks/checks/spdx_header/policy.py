@@ -81,6 +81,15 @@ def tracked_headers(view: View, window: int | None) -> dict[str, Header]:
     }
 
 
+def vote_of(header: Header) -> list[tuple[str, bool]]:
+    """What a header adds to the inference of the holder."""
+    return [(notice.holder, notice.is_spdx) for notice in _voting(header)]
+
+
+def _voting(header: Header) -> list[Notice]:
+    return [each for each in header.notices if each.holder and (each.years or each.is_spdx)]
+
+
 def majority_holder(headers: Mapping[str, Header]) -> str | None:
     """The holder that more than half of the headers name."""
     votes: Counter[str] = Counter()
@@ -88,7 +97,7 @@ def majority_holder(headers: Mapping[str, Header]) -> str | None:
     tagged: set[str] = set()
     voters = 0
     for header in headers.values():
-        notices = [each for each in header.notices if each.holder and (each.years or each.is_spdx)]
+        notices = _voting(header)
         voters += bool(notices)
         votes.update({holder_key(notice.holder) for notice in notices})
         spellings.update(notice.holder for notice in notices)

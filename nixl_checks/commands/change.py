@@ -1,0 +1,104 @@
+"""Works out what `check` is asked about: which files, and compared with which commits."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from nixl_checks.commands import opening
+from nixl_checks.commands.options import Options
+from nixl_checks.commands.pre_commit import Stage
+from nixl_checks.facts.files import Files
+from nixl_checks.facts.scope import Scope
+from nixl_checks.repo.base import Base
+from nixl_checks.repo.snapshot import Snapshot
+from nixl_checks.settings.loading import Settings
+
+# It can change the verdict on any file below it.
+_ATTRIBUTES_FILE = ".gitattributes"
+
+
+class Change(NamedTuple):
+    scope: Scope
+    # With `--new`, a finding that one of these has under its settings is old.
+    bases: Sequence[tuple[Base, Settings]] = ()
+    # Changed files that were not among the given paths, and are not reported.
+    withheld: frozenset[str] = frozenset()
+
+
+def find_change(files: Files, settings: Settings, options: Options, stage: Stage) -> Change:
+    snapshot = files.snapshot
+    only_new = settings.table.get("only-new", False) if options.new is None else options.new
+    named = None
+    if options.paths:
+        named = snapshot.named([opening.repository_path(snapshot.git, p) for p in options.paths])
+    commits, under_review = _base_commits(snapshot, options, stage, only_new)
+    # During a commit pre-commit has stashed what is not staged, which spares looking for it.
+    unstaged = snapshot.modified() if commits and not stage.is_committing else []
+    untracked = [path for path in named or () if not snapshot.has_file(path)] if commits else []
+    bases = [Base(snapshot, oid, [*unstaged, *untracked]) for oid in commits]
+    is_change = options.since is not None or options.staged or (only_new and bases)
+    if named is None and not is_change:
+        return Change(Scope.everything(snapshot)._replace(commits=under_review))
+    if not bases:
+        scope = Scope.only(_present(snapshot, named or ()))
+        return Change(scope._replace(commits=under_review))
+
+    base = bases[0]
+    snapshot.look_up(base.differing)
+    edited = set(filter(snapshot.has_file, base.differing))
+    paths = edited if named is None else set(named)
+    if options.since is not None:
+        paths = paths & edited
+    scope = Scope(_present(snapshot, paths), frozenset(paths), base, under_review)
+    if not only_new:
+        # Names come from pre-commit without the deleted files; a person's names are all there is.
+        deleted = base.differing - edited if named is None or stage.is_hook else frozenset()
+        return Change(scope._replace(changed=deleted.union(paths)))
+
+    # What a merge takes whole from one parent is not its change, and pre-commit does not name it.
+    withheld = frozenset(edited.intersection(*(each.differing for each in bases)) - paths)
+    sides = [(each, opening.settings_of_base(files, each, settings, options)) for each in bases]
+    if _reaches_every_file(*sides[0], settings):
+        paths, changed = paths.union(snapshot.paths()), None
+    else:
+        paths = paths | edited | _changed_back(snapshot, under_review)
+        changed = base.differing.union(paths)
+    present = _present(snapshot, paths - withheld)
+    return Change(scope._replace(paths=present, changed=changed, only_new=True), sides, withheld)
+
+
+def _base_commits(
+    snapshot: Snapshot, options: Options, stage: Stage, only_new: bool
+) -> tuple[list[str], tuple[str, str] | None]:
+    """The commits that the change started from, and the range of commits under review."""
+    git = snapshot.git
+    if options.since is not None:
+        base = snapshot.base_with(options.since)
+        return [base], (git.commit(options.since), snapshot.head or base)
+    if options.staged or stage.is_committing:
+        return snapshot.parents() or [git.empty_tree], None
+    if stage.pushed_over and (tip := stage.pushed or snapshot.head):
+        fork = git.merge_base(stage.pushed_over, tip)
+        return [fork] if fork else [], (stage.pushed_over, tip)
+    if options.rev is not None and only_new:
+        return snapshot.parents(), None
+    return [], None
+
+
+def _reaches_every_file(base: Base, before: Settings, after: Settings) -> bool:
+    names = {path.rpartition("/")[2] for path in base.differing}
+    return before.table != after.table or _ATTRIBUTES_FILE in names
+
+
+def _changed_back(snapshot: Snapshot, commits: tuple[str, str] | None) -> set[str]:
+    """A file that was edited and restored equals the base's, but git gives it a new date."""
+    if not commits:
+        return set()
+    from nixl_checks.repo.ranges import paths_changed_back
+
+    paths = paths_changed_back(snapshot.git, *commits)
+    snapshot.look_up(paths)
+    return set(filter(snapshot.has_file, paths))
+
+
+def _present(snapshot: Snapshot, paths: Iterable[str]) -> list[str]:
+    return sorted(filter(snapshot.is_present, paths))

@@ -1,0 +1,39 @@
+"""The commit that a change started from, which costs only what the change touched."""
+
+from collections.abc import Collection, Hashable, Iterable
+
+from nixl_checks.repo.git import Entry
+from nixl_checks.repo.snapshot import FEW_PATHS, CommitSnapshot, Snapshot
+
+
+class Base(CommitSnapshot):
+    """Every file but those in `differing` is taken from the result, with its facts."""
+
+    def __init__(self, result: Snapshot, oid: str, unstaged: Iterable[str] = ()) -> None:
+        super().__init__(result.git, oid)
+        self._result = result
+        diff = result.diff_from(oid)
+        self.differing = frozenset({*diff, *unstaged})
+        self._entries.update((path, old) for path, (old, _) in diff.items() if old.is_file)
+        self._asked.update(diff)
+
+    def look_up(self, paths: Iterable[str]) -> None:
+        paths = set(paths)
+        super().look_up(paths & self.differing)
+        self._result.look_up(paths - self.differing)
+
+    def entry(self, path: str) -> Entry | None:
+        return super().entry(path) if path in self.differing else self._result.entry(path)
+
+    def search(self, words: Collection[str]) -> list[str]:
+        if len(self.differing) > FEW_PATHS:
+            return super().search(words)
+        self.look_up(self.differing)
+        found = set(self._result.search(words)) - self.differing
+        return sorted(found.union(p for p in self.differing if self._may_hold(p, words)))
+
+    def _version(self, path: str) -> Hashable:
+        return super()._version(path) if path in self.differing else self._result.version(path)
+
+    def _read(self, path: str) -> bytes | None:
+        return super()._read(path) if path in self.differing else self._result.read(path)
