@@ -24,9 +24,16 @@ def _check(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--new", action=BooleanOptionalAction, help="report only what the change brings"
     )
+    parser.add_argument("--no-baseline", action="store_true", help="excuse no recorded finding")
     parser.add_argument("--fix", action="store_true", help="apply the fixes")
     parser.add_argument("--diff", action="store_true", help="show the fixes as a patch")
     _add_run_options(parser)
+    _add_repository_options(parser)
+
+
+def _baseline(parser: ArgumentParser) -> None:
+    parser.add_argument("--prune", action="store_true", help="only remove what has been mended")
+    _add_selection_options(parser)
     _add_repository_options(parser)
 
 
@@ -76,11 +83,15 @@ def _add_revision_option(parser: ArgumentParser) -> None:
     parser.add_argument("--rev", help="read this commit, not the working tree")
 
 
-def _add_run_options(parser: ArgumentParser) -> None:
+def _add_selection_options(parser: ArgumentParser) -> None:
     for flag, verb in ("--select", "run only"), ("--ignore", "leave out"):
         parser.add_argument(
             flag, action="extend", type=_ids, metavar="ID,ID", help=f"{verb} these checks or rules"
         )
+
+
+def _add_run_options(parser: ArgumentParser) -> None:
+    _add_selection_options(parser)
     parser.add_argument("--strict", action="store_true", help="treat anything skipped as an error")
     _add_output_options(parser, FORMATS)
 
@@ -96,6 +107,7 @@ def _ids(text: str) -> list[str]:
 
 COMMANDS = {
     "check": Command("check files, staged changes or a commit", _check),
+    "baseline": Command("record the present findings, so that only later ones fail", _baseline),
     "audit": Command("summarise a whole repository, and optionally its history", _audit),
     "versions": Command("list where each component's version is written", _versions),
     "bump": Command("rewrite every pin of a component", _bump),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING
 
 from nixl_checks.commands import opening
 from nixl_checks.commands.change import Change, find_change
@@ -14,6 +15,9 @@ from nixl_checks.repo.git import Git
 from nixl_checks.report import deliver, exit_code, render
 from nixl_checks.report.terminal import emit
 
+if TYPE_CHECKING:
+    from nixl_checks.engine.compare import Trace
+
 
 def run(options: Options) -> int:
     for one, other in ("fix", "diff"), ("rev", "staged"), ("fix", "rev"):
@@ -24,7 +28,8 @@ def run(options: Options) -> int:
     stage = current_stage(git, options)
     files, settings = opening.read_snapshot(git, options)
     change = find_change(files, settings, options, stage)
-    checks, judge = Run(files, settings, change.scope), partial(_verdict, change)
+    baseline = None if options.no_baseline else opening.read_baseline(files)
+    checks, judge = Run(files, settings, change.scope), partial(_verdict, change, baseline or [])
     result = judge(checks)
     if options.fix or options.diff:
         result = _fixed(checks, result, judge, options)
@@ -34,12 +39,16 @@ def run(options: Options) -> int:
     return exit_code(result, options.strict)
 
 
-def _verdict(change: Change, checks: Run) -> Result:
+def _verdict(change: Change, baseline: "list[Trace]", checks: Run) -> Result:
     """The run's result, with what is old set apart."""
     result = checks.result()
     findings = [each for each in result.findings if each.place.path not in change.withheld]
     skipped = [each for each in result.skipped if each.path not in change.withheld]
     old: set[Finding] = set()
+    if baseline and findings:
+        from nixl_checks.engine.baseline import match_entries
+
+        old.update(match_entries(baseline, findings, checks.files))
     for base, settings in change.bases:
         if len(old) < len(findings):
             from nixl_checks.engine.old_findings import found_at_base

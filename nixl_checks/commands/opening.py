@@ -1,6 +1,7 @@
 """Opens the repository, the snapshot and the settings that the options name."""
 
 import os
+from typing import TYPE_CHECKING
 
 from nixl_checks.checks.table import CHECKS
 from nixl_checks.commands.options import Options
@@ -12,7 +13,17 @@ from nixl_checks.repo.base import Base
 from nixl_checks.repo.git import Git, to_text
 from nixl_checks.repo.pending import Index, WorkingTree
 from nixl_checks.repo.snapshot import CommitSnapshot, Snapshot
-from nixl_checks.settings.loading import SETTINGS_FILES, Flags, Settings, load, settings_in
+from nixl_checks.settings.loading import (
+    BASELINE_FILE,
+    SETTINGS_FILES,
+    Flags,
+    Settings,
+    load,
+    settings_in,
+)
+
+if TYPE_CHECKING:
+    from nixl_checks.engine.compare import Trace
 
 
 def enter_folder(options: Options) -> None:
@@ -52,6 +63,21 @@ def settings_of_base(files: Files, base: Base, settings: Settings, options: Opti
         return settings_in(CHECKS, source, _flags(options)) if source else settings
     except (Refusal, Unjudgeable):
         return settings
+
+
+def read_baseline(files: Files) -> "list[Trace] | None":
+    """None if there is no baseline file."""
+    try:
+        source = files.source(BASELINE_FILE)
+        if source is None and files.snapshot.read(BASELINE_FILE) is not None:
+            raise Unjudgeable("it is not text")
+    except Unjudgeable as error:
+        raise Refusal(f"{BASELINE_FILE} cannot be read: {error}") from error
+    if source is None:
+        return None
+    from nixl_checks.engine.baseline import parse_baseline
+
+    return parse_baseline(source)
 
 
 def _flags(options: Options) -> Flags:

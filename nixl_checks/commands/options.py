@@ -21,12 +21,15 @@ class Options:
     paths: Sequence[str] = ()
     since: str | None = None
     new: bool | None = None
+    no_baseline: bool = False
     fix: bool = False
     diff: bool = False
     # audit
     target: str | None = None
     history: str | None = None
     html: str | None = None
+    # baseline
+    prune: bool = False
     # bump
     component: str = ""
     version: str = ""

@@ -51,6 +51,7 @@ _EVIDENCE = (
     ("enclosing",),
     (),
 )
+_EVIDENCE_OF_A_RENAME = ("line", "enclosing", "above", "below"), ("line", "enclosing", "below")
 
 
 def traces(findings: Iterable[Finding], files: Files) -> list[Trace]:
@@ -89,7 +90,8 @@ def compare(
     for fields in _EVIDENCE:
         pair_by(_key_with(fields))
     unpaired_before = {n: each for n, each in unpaired_before.items() if each.path in vanished}
-    pair_by(lambda each: each._replace(path=""))
+    for fields in _EVIDENCE_OF_A_RENAME:
+        pair_by(_key_with(fields, in_any_file=True))
     return pairs
 
 
@@ -106,10 +108,11 @@ def fingerprints(traces: Sequence[Trace]) -> Iterator[str]:
         yield hashlib.sha256(key.encode(errors="surrogatepass")).hexdigest()
 
 
-def _key_with(fields: Sequence[str]) -> Callable[[Trace], Hashable]:
+def _key_with(fields: Sequence[str], in_any_file: bool = False) -> Callable[[Trace], Hashable]:
     def key(each: Trace) -> Hashable:
         evidence = (getattr(each.surroundings, field) for field in fields)
-        return each.path, each.rule, each.subject, each.edition, *evidence
+        path = "" if in_any_file else each.path
+        return path, each.rule, each.subject, each.edition, *evidence
 
     return key
 

@@ -13,6 +13,7 @@ from nixl_checks.settings.catalog import Catalog, rules_named
 from nixl_checks.settings.schema import PATTERNS, STRINGS, Shape, validate
 
 SETTINGS_FILE = ".nixl-checks.toml"
+BASELINE_FILE = ".nixl-checks-baseline.json"
 SETTINGS_FILES = SETTINGS_FILE, "pyproject.toml"
 
 Table = dict[str, Any]
@@ -48,7 +49,8 @@ class Settings(NamedTuple):
         return options
 
     def exclusions(self, check: str) -> tuple[str, ...]:
-        return (*self.table.get("exclude", ()), *self.options(check).get("exclude", ()))
+        own = self.options(check).get("exclude", ())
+        return *self.table.get("exclude", ()), *own, f"/{BASELINE_FILE}"
 
 
 def load(catalog: Catalog, source_of: SourceOf, root: str, flags: Flags) -> Settings:

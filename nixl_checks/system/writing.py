@@ -10,12 +10,19 @@ from nixl_checks.model.errors import Refusal
 
 def write_report(path: str, data: bytes) -> None:
     """Write a report that the user asked for by name."""
+    if not (path.startswith(("/dev/std", "/dev/fd/")) or _is_special(path)):
+        replace(path, data)
+        return
     try:
-        if path.startswith(("/dev/std", "/dev/fd/")) or _is_special(path):
-            with open(path, "wb") as stream:
-                stream.write(data)
-            return
-        # A symlink here may be the checked repository's, so it is replaced and not followed.
+        with open(path, "wb") as stream:
+            stream.write(data)
+    except OSError as error:
+        raise Refusal(f"cannot write {path}: {error.strerror}") from error
+
+
+def replace(path: str, data: bytes) -> None:
+    """A symlink here may be the checked repository's, so it is replaced and not followed."""
+    try:
         with file_beside(os.fsencode(os.path.abspath(path)), data, _new_file_mode()) as temporary:
             os.replace(temporary, path)
     except OSError as error:

@@ -1,0 +1,63 @@
+"""`nixl-checks baseline`."""
+
+import os
+
+from nixl_checks.checks.table import CHECK_OF_RULE
+from nixl_checks.commands import opening
+from nixl_checks.commands.options import Options
+from nixl_checks.engine.baseline import baseline_text, match_entries
+from nixl_checks.engine.compare import Trace, traces
+from nixl_checks.engine.runner import Run
+from nixl_checks.facts.scope import Scope
+from nixl_checks.model.errors import Refusal
+from nixl_checks.model.finding import Result
+from nixl_checks.report import exit_code
+from nixl_checks.report.terminal import counted, emit
+from nixl_checks.report.text import skipped_lines
+from nixl_checks.settings.loading import BASELINE_FILE
+from nixl_checks.system.limits import MAX_FILE_BYTES, TOO_LARGE
+from nixl_checks.system.writing import replace
+
+
+def run(options: Options) -> int:
+    files, settings = opening.open_repository(options)
+    recorded = opening.read_baseline(files)
+    if recorded is None and options.prune:
+        raise Refusal(f"there is no {BASELINE_FILE} to prune; `nixl-checks baseline` writes one")
+    checks = Run(files, settings, Scope.everything(files.snapshot))
+    result = checks.result()
+    recorded = recorded or []
+    excused = match_entries(recorded, result.findings, files)
+    still_found = set(excused.values())
+    unjudged = [
+        entry
+        for position, entry in enumerate(recorded)
+        if position not in still_found and not _was_judged(entry, checks, result)
+    ]
+    if options.prune:
+        entries = [recorded[position] for position in still_found] + unjudged
+    else:
+        entries = traces(result.findings, files) + unjudged
+    write_baseline(files.snapshot.git.root, entries)
+    removed = len(recorded) - len(still_found) - len(unjudged)
+    added = len(entries) - len(recorded) + removed
+    summary = f"{BASELINE_FILE} excuses {counted(len(entries), 'finding')}"
+    lines = [*skipped_lines(result.skipped), f"{summary}: {added:,} added, {removed:,} removed."]
+    emit("\n".join(lines) + "\n")
+    return exit_code(result._replace(findings=[]), strict=False)
+
+
+def write_baseline(root: str, entries: list[Trace]) -> None:
+    data = baseline_text(entries).encode()
+    if len(data) > MAX_FILE_BYTES:
+        raise Refusal(f"{BASELINE_FILE} would be {TOO_LARGE}; use `only-new`, or exclude more")
+    replace(os.path.join(root, BASELINE_FILE), data)
+
+
+def _was_judged(entry: Trace, checks: Run, result: Result) -> bool:
+    """If not, the entry's finding may well be there still."""
+    if entry.rule not in checks.settings.rules:
+        return False
+    check = CHECK_OF_RULE[entry.rule].id
+    skipped = any(each.check == check and each.path in (entry.path, ".") for each in result.skipped)
+    return not skipped and checks.files.snapshot.is_present(entry.path)

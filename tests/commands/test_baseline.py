@@ -1,0 +1,85 @@
+import json
+
+import pytest
+
+from tests.commands.test_new import ABOVE, BODY, SECOND
+from tests.scratch import CONFLICT, TENSOR_BUG, header
+
+FILE = ".nixl-checks-baseline.json"
+# As written by the first release of the format, for the files of the test that reads it.
+VERSION_1 = """{"version": 1, "findings": [
+  {"path": "a.txt", "rule": "conflict-marker", "subject": "<<<<<<< HEAD", "near": "4db690b3//e8b7be43/5979211c"},
+  {"path": "b.py", "rule": "ambiguous-truth", "subject": "x", "near": "5e9306c6/db6776fc/6f82488b/"},
+  {"path": "b.py", "rule": "stale-year", "edition": "dd4d7b75", "near": "ce2f892a///90f90677"}
+]}
+"""
+
+
+def entries(repo):
+    return [(each["path"], each["rule"]) for each in json.loads(repo.read(FILE))["findings"]]
+
+
+def test_format_version_1_is_written_and_read(repo):
+    repo.commit({"b.py": header(2020) + TENSOR_BUG, "a.txt": CONFLICT}, 2024)
+    assert repo.run("baseline").stdout == f"{FILE} excuses 3 findings: 3 added, 0 removed.\n"
+    assert repo.read(FILE) == VERSION_1
+    repo.write({FILE: "\ufeff" + VERSION_1.replace("\n", "\r\n")})
+    assert (repo.found(), repo.report()["existing"]) == ([], 3)
+    assert len(repo.found("--no-baseline")) == 3
+
+
+def test_excuses_by_identity_and_without_history(repo):
+    repo.commit({"a.py": TENSOR_BUG + BODY})
+    repo.run("baseline")
+    repo.git("mv", "a.py", "b.py")
+    repo.commit({"b.py": "\n" + TENSOR_BUG + BODY})
+    assert repo.clone("--depth=1").found() == repo.found("--rev=HEAD", "b.py") == []
+    repo.run("baseline")
+    repo.write({"b.py": ABOVE + BODY, "c.py": TENSOR_BUG + BODY})
+    assert repo.found("b.py", "c.py") == ["b.py:5 ambiguous-truth", "c.py:5 ambiguous-truth"]
+
+
+def test_year_is_excused_until_the_next_edit(repo):
+    repo.commit({"a.py": header(2020), "b.py": header(2020) + "\n"}, 2024)
+    repo.run("baseline")
+    repo.commit({"a.py": header(2020) + BODY})
+    assert repo.found() == ["a.py:1 stale-year"]
+
+
+def test_prune_only_removes_what_was_judged_and_mended(repo):
+    repo.commit(
+        {"a.py": TENSOR_BUG, "b.py": TENSOR_BUG, "c.py": header(2020), "d.txt": CONFLICT}, 2024
+    )
+    assert "no .nixl-checks-baseline.json" in repo.refusal("baseline", "--prune")
+    repo.run("baseline")
+    repo.commit({"a.py": "", "b.py": TENSOR_BUG + SECOND, "d.txt": ""})
+    clone = repo.clone("--depth=1")  # which cannot date c.py
+    assert "0 added, 1 removed" in clone.run("baseline", "--prune", "--ignore=merge-damage").stdout
+    assert entries(clone) == [
+        ("b.py", "ambiguous-truth"),
+        ("c.py", "stale-year"),
+        ("d.txt", "conflict-marker"),
+    ]
+    assert clone.found() == ["b.py:9 ambiguous-truth"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (CONFLICT, "not valid JSON"),
+        ("", "not valid JSON"),
+        (b"\0", "not text"),
+        ("[]", "no format version"),
+        ('{"version": 2, "findings": []}', "upgrade nixl-checks"),
+        ('{"version": 1}', "no list of findings"),
+        ('{"version": 1, "findings": [1]}', "entry 1"),
+        ('{"version": 1, "findings": [{"rule": "drift", "path": "../a"}]}', "entry 1"),
+    ],
+)
+def test_damaged_file_is_named_and_kept(repo, text, cause):
+    repo.commit({FILE: text})
+    for command in "check", "baseline":
+        message = repo.refusal(command)
+        assert FILE in message and cause in message
+    assert repo.git("status", "--porcelain") == ""
+    assert repo.found("--no-baseline") == []
