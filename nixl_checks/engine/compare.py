@@ -6,7 +6,7 @@ text around each tells which is which. Line numbers play no part.
 
 import re
 import zlib
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
@@ -93,19 +93,6 @@ def compare(
     for fields in _EVIDENCE_OF_A_RENAME:
         pair_by(_key_with(fields, in_any_file=True))
     return pairs
-
-
-def fingerprints(traces: Sequence[Trace]) -> Iterator[str]:
-    """A name for each finding, for services that compare two reports themselves."""
-    import hashlib
-
-    seen: Counter[tuple[str, ...]] = Counter()
-    for each in traces:
-        block = filter(None, [each.surroundings.enclosing])
-        identity = each.rule, each.path, each.subject, *block
-        seen[identity] += 1
-        key = "\0".join([*identity, str(seen[identity])])
-        yield hashlib.sha256(key.encode(errors="surrogatepass")).hexdigest()
 
 
 def _key_with(fields: Sequence[str], in_any_file: bool = False) -> Callable[[Trace], Hashable]:

@@ -4,7 +4,8 @@ from collections.abc import Hashable, Iterable
 from datetime import date
 from typing import NamedTuple
 
-from nixl_checks.engine.runner import Run
+from nixl_checks.engine.compare import Trace, compare, traces
+from nixl_checks.engine.runner import Run, in_order
 from nixl_checks.facts.files import Files
 from nixl_checks.facts.reads import Reads
 from nixl_checks.facts.scope import Scope
@@ -16,14 +17,18 @@ from nixl_checks.repo.moving import MovingSnapshot, first_parent_commits
 from nixl_checks.settings.loading import Settings
 from nixl_checks.system.workers import Progress
 
-Identity = tuple[str, str, str]
-
 
 class Episode(NamedTuple):
     finding: Finding  # as it first appeared
     introduced: Commit | None  # None if it was there before the range
     mended: Commit | None  # None if it is still there at the end
     days: int  # within the range
+
+
+class _Open(NamedTuple):
+    trace: Trace  # as it is now
+    finding: Finding
+    introduced: Commit | None
 
 
 class History(NamedTuple):
@@ -39,28 +44,42 @@ def replay(git: Git, settings: Settings, span: str, prefix: str, progress: Progr
     snapshot = MovingSnapshot(git, first.parents[0] if first.parents else first.oid)
     state = _State(Files(snapshot), settings, prefix)
     is_root = not first.parents and first.oid not in git.shallow_boundary
-    opened = {
-        identity: Episode(finding, first if is_root else None, None, 0)
-        for identity, finding in state.after(snapshot.paths()).items()
-    }
+    opened = [
+        _Open(trace, finding, first if is_root else None)
+        for trace, finding in state.after(snapshot.paths())
+    ]
     episodes = []
 
-    def ended(episode: Episode, last: Commit) -> Episode:
-        return episode._replace(days=_days_between(episode.introduced or first, last))
+    def ended(each: _Open, mended: Commit | None) -> Episode:
+        days = _days_between(each.introduced or first, mended or commits[-1])
+        return Episode(each.finding, each.introduced, mended, days)
 
+    before = snapshot.oid
     for done, (commit, diff) in enumerate(snapshot.follow(commits[not first.parents :]), 1):
         current = state.after(diff)
-        for identity in [each for each in opened if each not in current]:
+        deleted = {path for path, (_, new) in diff.items() if not new.is_file}
+        may_be_renamed = any(each.trace.path in deleted for each in opened)
+        former_names = snapshot.former_names(before) if may_be_renamed else {}
+        pairs = compare(
+            [each.trace for each in opened], [trace for trace, _ in current], former_names
+        )
+        still_open = [
+            opened[pairs[n]]._replace(trace=trace) if n in pairs else _Open(trace, finding, commit)
+            for n, (trace, finding) in enumerate(current)
+        ]
+        for n in sorted(set(range(len(opened))).difference(pairs.values())):
             # A file that could not be judged has not been shown to be mended.
-            if (identity[1], opened[identity].finding.check) not in state.unjudged:
-                episodes.append(ended(opened.pop(identity), commit)._replace(mended=commit))
-        for identity, finding in current.items():
-            if identity not in opened:
-                opened[identity] = Episode(finding, commit, None, 0)
+            if (opened[n].trace.path, opened[n].finding.check) in state.unjudged:
+                still_open.append(opened[n])
+            else:
+                episodes.append(ended(opened[n], commit))
+        opened, before = still_open, commit.oid
         progress(done, len(commits))
-    episodes += [ended(episode, commits[-1]) for episode in opened.values()]
+    episodes += [ended(each, None) for each in opened]
     position = {commit: index for index, commit in enumerate([None, *commits])}
-    episodes.sort(key=lambda each: (position[each.introduced], each.finding.identity))
+    episodes.sort(
+        key=lambda each: (position[each.introduced], each.finding.rule, each.finding.place)
+    )
     return History(commits, episodes, sorted(state.skipped))
 
 
@@ -86,7 +105,7 @@ class _State:
         self._reads: dict[str, Reads] = {}
         self._by_content: dict[tuple[str, Hashable], list[Outcome]] = {}
 
-    def after(self, changed: Iterable[str]) -> dict[Identity, Finding]:
+    def after(self, changed: Iterable[str]) -> list[tuple[Trace, Finding]]:
         run, snapshot, changed = self._run, self._files.snapshot, list(changed)
         self._paths[:] = (path for path in snapshot.paths() if path.startswith(self._prefix))
         rechecked = changed
@@ -104,7 +123,7 @@ class _State:
             if id not in self._reads or self._reads[id].is_touched_by(changed, snapshot):
                 with run.views[id].recording() as self._reads[id]:
                     self._by_check[id] = run.suppressor.drop_silenced(run.check_repository(id))
-        current: dict[Identity, Finding] = {}
+        findings: list[Finding] = []
         self.unjudged = set()
         for outcomes in *self._by_file.values(), *self._by_check.values():
             for outcome in outcomes:
@@ -112,5 +131,8 @@ class _State:
                     self.skipped.add(outcome)
                     self.unjudged.add((outcome.path, outcome.check))
                 elif outcome.place.path.startswith(self._prefix):
-                    current.setdefault(outcome.identity, outcome)
-        return current
+                    findings.append(outcome)
+        findings = sorted(set(findings), key=in_order)
+        # A year that lags on through further edits is still one episode.
+        timeless = (each._replace(edition="") for each in traces(findings, self._files))
+        return list(zip(timeless, findings, strict=True))

@@ -48,10 +48,6 @@ class Finding(NamedTuple):
     basis: int | None = None
     fixed: bool = False
 
-    @property
-    def identity(self) -> tuple[str, str, str]:
-        return self.rule, self.place.path, self.subject
-
 
 class Skipped(NamedTuple):
     path: str

@@ -2,7 +2,7 @@
 
 from nixl_checks.facts.files import Files
 from nixl_checks.model.finding import Result
-from nixl_checks.report.fingerprints import fingerprinted
+from nixl_checks.report.fingerprints import fingerprints
 from nixl_checks.report.json import dumped
 from nixl_checks.report.terminal import emit
 from nixl_checks.report.text import skipped_lines
@@ -11,15 +11,16 @@ from nixl_checks.report.text import skipped_lines
 def render(result: Result, files: Files, colour: bool) -> str:
     # The format has no place for what was skipped, so the job's log gets it.
     emit("".join(f"{line}\n" for line in skipped_lines(result.skipped)), to_stderr=True)
+    names = fingerprints(result, files)
     return dumped(
         [
             {
                 "description": f"{finding.message}. Fix: {' '.join(finding.remedy.split())}",
                 "check_name": f"{finding.check}/{finding.rule}",
-                "fingerprint": fingerprint,
+                "fingerprint": names[finding],
                 "severity": "major",
                 "location": {"path": finding.place.path, "lines": {"begin": finding.place.line}},
             }
-            for finding, fingerprint in fingerprinted(result.findings)
+            for finding in result.findings
         ]
     )

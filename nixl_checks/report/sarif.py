@@ -9,7 +9,7 @@ from nixl_checks.facts.files import Files
 from nixl_checks.model.finding import Finding, Place, Result
 from nixl_checks.repo.git import to_bytes
 from nixl_checks.report import manual
-from nixl_checks.report.fingerprints import fingerprinted
+from nixl_checks.report.fingerprints import fingerprints
 from nixl_checks.report.json import dumped
 from nixl_checks.report.terminal import printable
 
@@ -23,6 +23,7 @@ def render(result: Result, files: Files, colour: bool) -> str:
     rules = list(CHECK_OF_RULE)
     # Once files have been rewritten, the positions of the edits no longer hold.
     with_fixes = not any(finding.fixed for finding in result.findings)
+    by_order, by_block = fingerprints(result, files, by_block=False), fingerprints(result, files)
     results = [
         {
             "ruleId": f"{finding.check}/{finding.rule}",
@@ -34,10 +35,13 @@ def render(result: Result, files: Files, colour: bool) -> str:
                 {"id": number, **_location(place), "message": _message(message)}
                 for number, (place, message) in enumerate(finding.related, 1)
             ],
-            "partialFingerprints": {"nixlChecks/v1": fingerprint},
+            "partialFingerprints": {
+                "nixlChecks/v1": by_order[finding],
+                "nixlChecks/v2": by_block[finding],
+            },
             **(_fixes(finding, files) if with_fixes else {}),
         }
-        for finding, fingerprint in fingerprinted(result.findings)
+        for finding in result.findings
     ]
     notifications = [
         {

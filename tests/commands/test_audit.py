@@ -3,6 +3,7 @@ import os
 import pty
 import subprocess
 
+from tests.commands.test_new import ABOVE, BODY
 from tests.scratch import CONFLICT, ENVIRONMENT, TENSOR_BUG, Repo, header
 
 
@@ -117,3 +118,28 @@ def test_progress_bar_on_a_terminal(repo):
     subprocess.run(["nixl-checks", "audit"], cwd=repo.root, env=env, stderr=follower, check=True)
     os.close(follower)
     assert b"Checking" in os.read(leader, 10_000)
+
+
+def test_history_follows_each_copy_and_a_rename(repo):
+    first = repo.commit({"a.py": TENSOR_BUG + BODY}, day(1))
+    second = repo.commit({"a.py": ABOVE + BODY}, day(2))
+    repo.git("mv", "a.py", "b.py")
+    repo.commit({}, day(3))
+    mended = repo.commit({"b.py": TENSOR_BUG + BODY}, day(4))
+    assert episodes(repo, "HEAD") == [
+        ("ambiguous-truth", "a.py", first, None, 3),
+        ("ambiguous-truth", "a.py", second, mended, 2),
+    ]
+
+
+def test_history_keeps_a_lagging_year_as_one_episode(repo):
+    first = repo.commit({"a.py": header(2020)}, day(1))
+    repo.commit({"a.py": header(2020) + BODY}, day(2))
+    assert episodes(repo, "HEAD") == [("stale-year", "a.py", first, None, 1)]
+
+
+def test_file_that_cannot_be_judged_is_not_mended(repo):
+    first = repo.commit({"a.txt": CONFLICT}, day(1))
+    repo.commit({"a.txt": CONFLICT + "x" * 6_000_000}, day(2))
+    mended = repo.commit({"a.txt": ""}, day(3))
+    assert episodes(repo, "HEAD") == [("conflict-marker", "a.txt", first, mended, 2)]

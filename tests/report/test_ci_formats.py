@@ -5,6 +5,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 
+from tests.commands.test_new import ABOVE
 from tests.scratch import CONFLICT, NOW, TENSOR_BUG, header
 
 NAME = "a,b:%\n::warning::<b>|{0}.txt"
@@ -80,3 +81,16 @@ def test_sarif_fits_the_schema(repo):
     schema = json.loads(Path(os.environ["SARIF_SCHEMA"]).read_text())
     validator = jsonschema.validators.validator_for(schema)(schema)
     assert list(validator.iter_errors(json.loads(repo.run("check", "--format=sarif").stdout))) == []
+
+
+def test_new_copy_never_takes_the_fingerprint_of_an_old_finding(repo):
+    def fingerprints(*flags):
+        report = json.loads(repo.run("check", "--format=gitlab", *flags).stdout)
+        return [each["fingerprint"] for each in report]
+
+    repo.commit({"a.py": TENSOR_BUG, "b.txt": "b\n" + CONFLICT})
+    old = fingerprints()
+    repo.commit({"a.py": ABOVE, "b.txt": CONFLICT + "c\nd\nb\n" + CONFLICT})
+    assert fingerprints()[1] == old[0]
+    new = fingerprints("--new", "--since=HEAD~")
+    assert len({*old, *new}) == 4
