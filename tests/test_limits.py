@@ -38,12 +38,12 @@ def test_deep_nesting_is_skipped(repo, closed):
     ("name", "text"),
     [
         ("a.py", TENSOR_BUG + "y = " + "1+" * 200_000 + "1"),
-        ("a.py", "type A = int\ny = " + "(" * 150 + ")" * 150),
+        ("a.py", "type A = int\ny = " + "(" * 250 + ")" * 250),
         ("a.py", "type A = int\ny = " + "-" * 50_000 + "1"),
         ("a.sh", "pip install a\n" + "$(" * 50_000 + ")" * 50_000),
         ("a.sh", "pip install a\n" + "if a; then\n" * 500 + "b\n" + "fi\n" * 500),
     ],
-    ids=["chain", "libcst brackets", "libcst signs", "substitutions", "ifs"],
+    ids=["chain", "brackets", "signs", "substitutions", "ifs"],
 )
 def test_what_would_overflow_a_parser_is_skipped(repo, name, text):
     repo.commit({name: text.replace("type A = int", "a = t''")})

@@ -90,6 +90,11 @@ class View:
         every_path = sorted({*self._snapshot.paths(), *self._named})
         return [path for path in every_path if wanted(path) and not self.is_excluded(path)]
 
+    def every_path(self) -> list[str]:
+        """The tracked files, excluded ones too, which may still be evidence."""
+        self.reads.listings.add(_any_path)
+        return self._snapshot.paths()
+
     def search(self, words: Collection[str]) -> list[str]:
         """Those of `paths()` that may hold one of the ASCII `words`, in any letter case."""
         self.reads.searches.add(tuple(words))

@@ -2,7 +2,9 @@ import sys
 
 import pytest
 
-from nixl_checks.checks.merge_damage import find_damage
+from nixl_checks.checks.merge_damage import find_damage, shell
+from nixl_checks.model.errors import Unjudgeable
+from nixl_checks.system import workers
 from tests.scratch import CONFLICT, source
 
 C_TAIL = "".join(f"\nint f{n}() {{\n    return {n};\n}}\n" for n in range(20))
@@ -48,8 +50,69 @@ SOUND = [
     ("Dockerfile", "FROM a\nRUN <<\\END cat << 'a b' <<E\"O\"F\nx\nEND\ny\na b\nz\nEOF\n"),
     ("Dockerfile", "FROM a\nRUN cat <<<x && let a=1 << 2 && echo $(( (1) <<n ))\n"),
     ("Dockerfile.md", "FROM here on, prose\ntext\n"),
+    ("a.c", "#define S(x) do { /* a\n\n b */ (x)++; } while (0)\n"),
+    ("a.c", "#ifdef W\nint f(long n) {\n#endif\n#ifndef W\nint f(int n) {\n#endif\n}\n" * 40),
+    ("a.c", "#if A == 1\nf() {\n#elif B\nf() {\n#endif\n#if A == 2\nf() {\n#endif\n}\n"),
+    ("a.c", "#ifdef NOTES\nIt doesn't work.\n1) Try again\n#endif\n#ifdef N\n2) or not\n#endif\n"),
+    ("a.c", "#if 1\nint a;\n#else\n'{\n#endif\n#if 0 && A\n'{\n#endif\n"),
+    ("a.c", "#if A\n\f#endif\n#\\\nif A\n#en\\\ndif\n/\\\n* { *\\\n/\n"),
+    ("a.cpp", "#include <lib.h>\nLIB_BEGIN_NAMESPACE(a)\nint a;\n}\n"),
+    ("a.cpp", "#define A {\n#define B A\nB\n}\n"),
+    ("a.py", 'print(f"{runs["2024-01-05"]!r:>{w}} {{ \\N{DASH} {a["b=c"] = }", rf"\\{a}")\n'),
+    ("a.py", 'x = f"{\n  f"{a}"  # it\'s\n}" "b"\n'),
+    ("a.py", "class A[\n  T: (a, b),  # c\n]:\n  async def f[*U](*a: *U): return b[c, *a]\n"),
+    ("a.py", "try: a\nexcept* B: c\ntry: a\nexcept B, C: d\nif a: type B = c\n"),
+    ("a.py", "lazy import a\nb = [*c for c in d], {**c for c in d}, type[a]\n"),
+    ("a.py", "key = <YOUR_KEY>\n"),
+    ("a.json", '{"port": <PORT>}'),
+    ("a.sh", "A=<PATH_TO_DATA>\nexport B=<name of your queue>\ncd </path/to/it>\n"),
+    ("a.sh", '#!/bin/sh\n"exec" "python3" "$0"\nprint(1)\n'),
+    ("a.sh", "#!/bin/sh\n'''exec' python3 \"$0\"\n' '''\nprint(1)\n"),
+    ("a.sh", "#!/bin/sh\neval 'exec perl -x $0'\n  if 0;\nprint(1);\n"),
+    ("a.sh", "tail -n +2 $0 | tar x; exit $?\n((( '\n"),
+    ("a.yaml", "a: 1\n\t\n\t# note\nb: [::1]\n"),
+    ("a.yaml", "a: &cuda12.8\n  b: 1\nc: *cuda12.8\n"),
+    ("meson.build", "if a\n  b() endif\n"),
+    ("a.cmake", "a(b\n) # c(d)\ne()\n"),
+]
+FOREIGN = [
+    ("a.sh", "#cloud-config\nsudo: ALL=(ALL) ALL\n", "cloud-init"),
+    ("a.sh", "users:\n  - sudo: ALL=(ALL) ALL\n", "YAML"),
+    ("a.sh", "import os\nprint(1)\n", "Python"),
+    ("a.sh", "Run (once):\n```sh\nls\n```\n", "Markdown"),
+    ("a.py", "#!/bin/bash\nif a; then b; fi\n", "a bash script"),
+    ("a.py", "import a\n!pip install b\n", "notebook"),
+    ("a.py", "../lib/a.py", "link"),
+    ("a.json", "<!DOCTYPE html>\n", "markup"),
+    ("a.json", "[{op: send, 'size': 64}]\n", "not JSON"),
+    ("a.json", "Steps\nfirst this\nthen that\n", "another language"),
+    ("a.toml", "[a]\nb = some text\nc = /opt\nd = on\n", "another language"),
+    ("a.yaml", "FROM a\nRUN b\nRUN c: d\nCMD e\nUSER f\n", "another language"),
+    ("a.h", "! it's Fortran\n      integer a\n      integer b\n", "another language"),
 ]
 BROKEN = [
+    ("a.c", "#ifdef W\nf(long n) {\n#endif\n#ifndef W\nf(int n) {\n#endif\n  a();\n", 5),
+    ("a.c", "void f() {\n#ifdef A\n  if (a) {\n    b();\n#endif\n}\n", 3),
+    ("a.c", "#ifdef A\nchar a = 'b;\n#endif\n", 2),
+    ("a.c", "#else\n", 1),
+    ("a.c", "#if A\n#if B\n#endif // LONG\n#if LONG\n#if C\n#endif // LONG\n#endif\n", 1),
+    ("a.cpp", "A_BEGIN\nvoid f() {\n  g();\nA_END\n", 2),
+    ("a.cpp", 'auto a = R"(\n', 1),
+    ("a.py", "type A = int\nf(\n  a=1,\n  a=2,\n)\n", 4),
+    ("a.py", "def f[T](a): pass\nreturn 1\n", 2),
+    ("a.py", 'print(f"{a["b"]}")\nf() = 1\n', 2),
+    ("a.py", 'print(t"{a["b"]}")\nprint(f"{a b}")\n', 2),
+    ("a.py", 'a = 1\nb = f"{}"\n', 2),
+    ("a.py", "a = " + "(" * 100 + ")" * 100 + "\nif a\n", 2),
+    ("a.py", "a = b <c and d> e\nif a\n", 2),
+    ("a.rs", "#![allow(a)]\nfn f() {\n", 2),
+    ("a.sh", "A=<PATH>\nif a; then\n  b\n", 2),
+    ("a.sh", "a ||\nexit 1\nb || { c; exit 1; }\necho 'a; exit'\nfi\n", 5),
+    ("a.yaml", "a: 1\n\t\nb: 1\nc: 1\nd: e: f\n", 5),
+    ("a.yaml", "a: *b\nc: &b 1\n", 1),
+    ("a.json", '  "a": 1,\n  "b": 2\n}\n', 1),
+    ("a.toml", "[a]\nb = True\nc = 1\nd = 'e'\n", 2),
+    ("CMakeLists.txt", "a()\nb(c) d(e)\n", 2),
     ("a.py", "def f():\n    return g(\n        a=1,\n\ndef h():\n    return k(1)\n", 2),
     ("a.py", "x = [\n    f(\n        1,\n    g(\n        2,\n    ),\n]\n", 2),
     ("a.py", "f(\n    a=1,\n    a=2,\n)\n", 3),
@@ -104,6 +167,35 @@ def test_sound(path, text):
 @pytest.mark.parametrize(("path", "text", "line"), BROKEN, ids=[case[0] for case in BROKEN])
 def test_broken(path, text, line):
     assert find_damage(source(path, text)).line == line
+
+
+@pytest.mark.parametrize(("path", "text", "language"), FOREIGN)
+def test_another_language_is_skipped(path, text, language):
+    with pytest.raises(Unjudgeable, match=language):
+        find_damage(source(path, text))
+
+
+def test_braces_of_included_macros(repo):
+    headers = {"inc/a.h": '#include "../b.h"\n#define SPACE INNER\n', "b.h": "#define INNER {\n"}
+    users = {"good.c": "#include <a.h>\nSPACE\n}\n", "bad.c": "#include <a.h>\nSPACE\n}\n}\n"}
+    repo.commit({**headers, **users})
+    assert [each["path"] for each in repo.findings()] == ["bad.c"]
+
+
+def test_finding_stands_when_libcst_gives_no_answer(monkeypatch):
+    def stalled(work, seconds):
+        raise workers.ChildFailed
+
+    monkeypatch.setattr(workers, "isolated", stalled)
+    assert find_damage(source("a.py", "type A = int\nif a\n")).line == 2
+
+
+@pytest.mark.parametrize("newer", ["a |& b", "a &>> b", "[[ -v a ]]", "a=$(case b in c) d;; esac)"])
+def test_bash_3_judges_what_it_can_read(monkeypatch, newer):
+    monkeypatch.setattr(shell, "_is_old_bash", lambda: True)
+    assert find_damage(source("a.sh", f"# {newer}\nfi\n")).line == 2
+    with pytest.raises(Unjudgeable, match="bash 3 cannot read"):
+        find_damage(source("a.sh", f"{newer}\nfi\n"))
 
 
 def test_marker_look_alikes(repo):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from importlib import import_module
 
-from nixl_checks.checks.merge_damage.damage import Damage
+from nixl_checks.checks.merge_damage.damage import Damage, Judge
 from nixl_checks.checks.merge_damage.markers import conflict_markers
 from nixl_checks.facts.view import View
 from nixl_checks.formats.kinds import kind_of
@@ -32,7 +32,7 @@ def reads(path: str) -> bool:
 def check_file(source: Source, view: View) -> Iterator[Finding]:
     if markers := conflict_markers(source, view):
         yield from markers
-    elif "broken-syntax" in view.rules and (damage := find_damage(source)):
+    elif "broken-syntax" in view.rules and (damage := _damage_among_headers(source, view)):
         from nixl_checks.checks.merge_damage.resolution import lost_in_merge
 
         last = max(1, len(source.lines) - (not source.lines[-1]))
@@ -54,7 +54,24 @@ def check_file(source: Source, view: View) -> Iterator[Finding]:
 
 
 def find_damage(source: Source) -> Damage | None:
-    if not (judge := _JUDGES.get(kind_of(source.path, source.text))):
+    """What keeps a file from parsing, as far as the file alone shows. May raise Unjudgeable."""
+    kind = kind_of(source.path, source.text)
+    if kind not in _JUDGES:
         return None
-    damage: Damage | None = getattr(import_module(f"{__name__}.{judge[0]}"), judge[1])(source)
+    module, function = _JUDGES[kind]
+    judge: Judge = getattr(import_module(f"{__name__}.{module}"), function)
+    if not (damage := judge(source)):
+        return None
+    from nixl_checks.checks.merge_damage.on_purpose import unless_on_purpose
+
+    return unless_on_purpose(source, kind, damage, judge)
+
+
+def _damage_among_headers(source: Source, view: View) -> Damage | None:
+    damage = find_damage(source)
+    if damage and kind_of(source.path) == "c":
+        from nixl_checks.checks.merge_damage.c_brackets import included_macros
+        from nixl_checks.checks.merge_damage.c_family import judge_c
+
+        return judge_c(source, included_macros(source, view))
     return damage

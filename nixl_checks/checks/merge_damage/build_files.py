@@ -31,7 +31,7 @@ def judge_meson(source: Source) -> Damage | None:
         return code
     if damage := locate_bracket(code):
         return damage
-    found = re.finditer(r"(?m)^[ \t]*((?:end)?(?:if|foreach)|elif|else)\b", code)
+    found = re.finditer(r"\b((?:end)?(?:if|foreach)|elif|else)\b", code)
     if damage := _blocks(source, code, [(m.start(1), m[1]) for m in found], _MESON_BLOCKS):
         return damage
     depth = done = 0
@@ -56,11 +56,16 @@ def judge_cmake(source: Source) -> Damage | None:
     code = re.sub(r"[][{}]", "_", code)  # only parentheses are syntax
     if damage := locate_bracket(code):
         return damage
-    commands, depth = [], 0
+    commands = []
+    depth = ended = 0
     for match in re.finditer(r"\b(\w+)[ \t]*\(|[()]", code):
         if match[1] and not depth:
+            if ended and "\n" not in code[ended : match.start()]:
+                message = f"`{match[1]}` follows another command on the same line"
+                return damage_at(source, match.start(), message, "move it to a line of its own")
             commands.append((match.start(), match[1].lower()))
         depth += -1 if match[0] == ")" else 1
+        ended = match.end()
     return _blocks(source, code, commands, _CMAKE_BLOCKS)
 
 

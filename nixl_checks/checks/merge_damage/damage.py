@@ -1,6 +1,7 @@
 """What each language's judge returns."""
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from nixl_checks.formats.text import Source
@@ -17,6 +18,9 @@ class Damage(NamedTuple):
 
     def seen_by_parser(self, parser: "Damage") -> "Damage":
         return self._replace(notes=(*self.notes, (parser.line, parser.message)))
+
+
+Judge = Callable[[Source], Damage | None]
 
 
 def damage_at(source: Source, offset: int, message: str, remedy: str) -> Damage:

@@ -54,14 +54,18 @@ def judge_json(source: Source) -> Damage | None:
 
 
 def judge_yaml(source: Source) -> Damage | None:
-    # PyYAML's two parsers each refuse a little that the other, and YAML 1.2, accept.
+    # PyYAML's two parsers each refuse a little that the other accepts.
     if not (damage := _yaml_error(source, fast=True)):
         return None
     line = source.line(damage.line)
     in_chart = "templates/" in source.path and re.search(r"(?<!\$)\{\{", source.text)
     if in_chart or re.search(_GO_OR_JINJA, source.text) or re.search(r"(?<!\$)\{[{%]", line):
         return None
-    return damage if _yaml_error(source, fast=False) else None
+    if not _yaml_error(source, fast=False):
+        return None
+    from nixl_checks.checks.merge_damage.yaml_12 import confirmed
+
+    return confirmed(source.text, damage)
 
 
 def _json_error(text: str) -> Damage | None:

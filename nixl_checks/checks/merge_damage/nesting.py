@@ -32,11 +32,16 @@ class Token(NamedTuple):
 
 
 def brackets_balance(code: str) -> bool:
+    return not unpaired(code)
+
+
+def unpaired(code: str) -> bytes:
+    """The brackets that are left when each pair is taken out."""
     brackets = code.encode().translate(None, _NOT_BRACKETS)
     for _ in range(MAX_NESTING + 1):
         shorter = brackets.replace(b"()", b"").replace(b"[]", b"").replace(b"{}", b"")
         if len(shorter) == len(brackets):
-            return not brackets
+            return brackets
         brackets = shorter
     raise Unjudgeable(TOO_DEEP)
 

@@ -1,6 +1,7 @@
 """Judges Python by compiling it, with a second opinion on syntax newer than this interpreter."""
 
 import re
+from ast import PyCF_ONLY_AST
 from functools import partial
 from itertools import accumulate
 
@@ -9,14 +10,14 @@ from nixl_checks.formats.kinds import interpreter_of
 from nixl_checks.formats.python import code_only, guarded
 from nixl_checks.formats.text import Source
 from nixl_checks.model.errors import Unjudgeable
-from nixl_checks.system.limits import MAX_SECONDS
 
 # libcst overflows its stack well before the interpreter's own limit.
 _LIBCST_NESTING = 60
-_NEWER_SYNTAX = r"""(?x)
-    ^\s* (?: type\ \w | (?:async\ )?(?:def|class)\ \w+\[ | except\b | lazy\  )
-  | \b[rR]?[ftFT][rR]?["'] | [\[:]\ *\*
-"""
+_LIBCST_SECONDS = 5
+_TOO_NEW = (
+    "line {} may hold syntax that this Python does not know; run nixl-checks on a newer one "
+    "(in pre-commit, set `language_version` on the hook)"
+)
 # What an older compiler refuses after parsing, and a newer one accepts.
 _RELAXED_LATER = ("asynchronous comprehension outside",)
 # libcst does not look for these faults, and no Python accepts them.
@@ -26,27 +27,41 @@ _NEVER_VALID = (
     "illegal target",
     "(unicode error)",
     "leading zeros",
+    "invalid decimal literal",
+    "invalid digit",
+    "inconsistent use of tabs",
+    "bytes can only contain",
+    "cannot mix bytes",
+    "Generator expression must be parenthesized",
+    "only single target",
+    "cannot use",
+    "'tuple' is an illegal",
+    "'function call' is an illegal",
+    "'literal' is an illegal",
 )
 
 
 def judge_python(source: Source) -> Damage | None:
-    if not (error := _error(source.text, parse_only=False)):
+    if not _error(source.text) or is_template(source):
         return None
-    if is_template(source) or error.msg.startswith(_RELAXED_LATER):
+    from nixl_checks.checks.merge_damage.newer_python import without_newer_syntax
+
+    text = without_newer_syntax(source.text)
+    if not (error := _error(text)):
         return None
-    if interpreter_of(source.text).startswith("python2") or "in call to 'print'" in error.msg:
+    if interpreter_of(text).startswith("python2") or "in call to 'print'" in error.msg:
         raise Unjudgeable("it is Python 2")
+    if error.msg.startswith(_RELAXED_LATER):
+        raise Unjudgeable(_TOO_NEW.format(error.lineno))
     damage = Damage(error.lineno or 1, error.offset or 1, f"Python rejects this: {error.msg}")
-    if not _error(source.text, parse_only=True) or error.msg.startswith(_NEVER_VALID):
+    if not _error(text, PyCF_ONLY_AST) or error.msg.startswith(_NEVER_VALID):
         return damage
-    code = code_only(source.text)
+    code = code_only(text)
     if (second := _libcst_error_line(source.text, code)) is None:
-        return None
-    if second > damage.line + 1 and re.search(_NEWER_SYNTAX, source.line(damage.line)[:1000]):
-        damage = Damage(second, 1, "Python rejects the syntax at or just before this line")
-    elif "unterminated triple" in error.msg:
+        raise Unjudgeable(_TOO_NEW.format(damage.line))
+    if "unterminated triple" in error.msg:
         return _runaway_docstring(source, damage)
-    elif "unterminated" in error.msg:
+    if "unterminated" in error.msg:
         return damage._replace(remedy="add the missing quote")
 
     from nixl_checks.checks.merge_damage.nesting import locate_bracket
@@ -56,12 +71,10 @@ def judge_python(source: Source) -> Damage | None:
     return bracket.seen_by_parser(damage) if bracket and explains else damage
 
 
-def _error(text: str, parse_only: bool) -> SyntaxError | None:
-    from ast import PyCF_ONLY_AST
-
+def _error(text: str, flags: int = 0) -> SyntaxError | None:
     try:
         with guarded():
-            compile(text, "<checked>", "exec", PyCF_ONLY_AST * parse_only, dont_inherit=True)
+            compile(text, "<checked>", "exec", flags, dont_inherit=True)
     except SyntaxError as error:
         return error
     except ValueError as error:
@@ -70,18 +83,19 @@ def _error(text: str, parse_only: bool) -> SyntaxError | None:
 
 
 def _libcst_error_line(text: str, code: str) -> int | None:
+    """None if libcst accepts the text. If it gives no answer, the interpreter's verdict stands."""
     steps = (1 if sign in "([{" else -1 for sign in re.findall(r"[][(){}]", code))
     if max(accumulate(steps), default=0) > _LIBCST_NESTING:
-        raise Unjudgeable("it is nested too deeply to ask libcst whether its syntax is only newer")
+        return 1
 
     import libcst  # noqa: F401  (once here, and not in each forked child)
 
     from nixl_checks.system.workers import ChildFailed, isolated
 
     try:
-        return isolated(partial(_ask_libcst, text), MAX_SECONDS)
-    except ChildFailed as error:
-        raise Unjudgeable("libcst failed when asked whether its syntax is only newer") from error
+        return isolated(partial(_ask_libcst, text), _LIBCST_SECONDS)
+    except ChildFailed:
+        return 1
 
 
 def _ask_libcst(text: str) -> int | None:

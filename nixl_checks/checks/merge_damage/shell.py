@@ -1,8 +1,10 @@
 """Judges a shell script by the shell's own `-n`, which reads commands and runs none."""
 
+import os
 import re
 import subprocess
 from functools import cache
+from itertools import islice
 
 from nixl_checks.checks.merge_damage.damage import Damage, is_template
 from nixl_checks.checks.merge_damage.nesting import Token, locate
@@ -34,6 +36,19 @@ _STRUCTURE = r"""(?x)
       (?P<word>if|fi|for|while|until|select|done|case|esac)(?=[\s;&|)<>]|$)
     | (?<![^\s)])(?P<brace>\{)(?!\S) | (?:^|;)\s{0,200}(?P<unbrace>\})
 """
+_LEAVES = r"""(?mx)
+    ^ (?: [^\s\#][^\n\#]{0,500}? ;[ \t]* )??
+    (?P<command> exit\b | (?:eval[ ]+)? ["']{0,3} exec ["']? [ ]+ [^\s\d<>&{] )
+"""
+_MOST_EXITS = 10
+_AFTER_BASH_3 = r"""(?x)
+      ;;?& | \|& | &>> | \bcoproc\b | (?<![$\w])\{\w+\}[<>] | \$\{[ |]
+    | (?:\[\[|&&|\|\||[!(]) [ ]+ (-[vR]) [ ]
+    # Bash 3 finds the end of `$(` by counting, which patterns, comments and here-documents upset.
+    | \$\( [^()]{0,2000}? (\bcase\b | (?<!<)<<(?=[-'"\\ ]{0,3}[A-Za-z_]) | (?<=\s)\#)
+"""
+# Windows programs need these to start. The rest is withheld, since BASH_ENV and others run code.
+_KEPT_VARIABLES = ("SYSTEMROOT", "WINDIR", "TEMP", "TMP")
 _BLOCKS = {"if": "fi", "do": "done", "case": "esac", "{": "}", "(": ")"}
 
 
@@ -46,17 +61,25 @@ def judge_shell(source: Source) -> Damage | None:
     # Only bash mentions an open here-document, which swallows the rest in any shell.
     if damage.message != _NEVER_CLOSED and any(not _ask(each, source.text) for each in shells[1:]):
         return None
-    if shells[0] == "bash" and _is_old_bash():
-        raise Unjudgeable(
-            "bash 3 rejects it, but cannot judge newer syntax; install bash 4 or later"
-        )
-    # A script may hand over to another language, or end before a payload that it unpacks.
-    for match in list(re.finditer(r"(?m)^(?:exit\b|exec +[^\s\d<>&{]).*\n", source.text))[:3]:
-        if source.place(match.start()).line < damage.line and not _ask(
-            shells[0], source.text[: match.end()]
-        ):
-            return None
+    if _ends_before(source, damage.line, shells[0]):
+        return None
+    if shells[0] == "bash" and (newer := _newer_syntax(source.text)) and _is_old_bash():
+        raise Unjudgeable(f"bash 3 cannot read its `{newer}`; install bash 4 or later")
     return _pointed(source, damage)
+
+
+def _ends_before(source: Source, line: int, shell: str) -> bool:
+    """A script may hand over to another language, or end before a payload that it unpacks."""
+    found = re.finditer(_LEAVES, source.text[: source.offset(min(line, len(source.lines)))])
+    # If what comes before is whole, the command is in no block, string or `||` list.
+    heads = (source.text[: match.start("command")] for match in islice(found, _MOST_EXITS))
+    return any(not _ask(shell, head) for head in heads)
+
+
+def _newer_syntax(text: str) -> str:
+    code = re.sub(r"(?m)^[ \t]*#.*", "", text)
+    found = re.search(_AFTER_BASH_3, code)
+    return found[found.lastindex or 0] if found else ""
 
 
 def _shells(name: str, suffix: str) -> list[str]:
@@ -71,16 +94,20 @@ def _shells(name: str, suffix: str) -> list[str]:
 
 
 def _run(shell: str, arguments: tuple[str, ...], text: str) -> subprocess.CompletedProcess[bytes]:
+    program = find_program(shell) or shell
+    kept = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ}
     try:
         return subprocess.run(
             [shell, *arguments],
-            executable=find_program(shell),
+            executable=program,
             input=text.encode(),
-            env={"LC_ALL": "C"},
-            cwd="/",
+            env={**kept, "LC_ALL": "C"},
+            cwd=os.path.dirname(program),  # anywhere but in the checked repository
             capture_output=True,
             timeout=MAX_SECONDS,
         )
+    except OSError as error:
+        raise Unjudgeable(f"{shell} cannot be started: {error.strerror}") from error
     except subprocess.TimeoutExpired as error:
         raise Unjudgeable(f"{shell} did not finish reading it in {MAX_SECONDS} s") from error
 
