@@ -1,11 +1,13 @@
 # Each hook takes `args`, such as [--fix] or [--preset, nixl]. They run serially because one
 # process is quicker than several, and checks that read the whole repository would report twice.
+# They always run, because a commit that only deletes files can break an install too.
 - id: nixl-checks
   name: nixl-checks
   description: Every enabled check, in one process.
   entry: nixl-checks check
   language: python
   require_serial: true
+  always_run: true
   stages: [pre-commit, pre-merge-commit, pre-push, manual]
   minimum_pre_commit_version: "3.2.0"
 - id: spdx-header
@@ -14,6 +16,7 @@
   entry: nixl-checks check --select spdx-header
   language: python
   require_serial: true
+  always_run: true
   stages: [pre-commit, pre-merge-commit, pre-push, manual]
   minimum_pre_commit_version: "3.2.0"
 - id: merge-damage
@@ -22,6 +25,7 @@
   entry: nixl-checks check --select merge-damage
   language: python
   require_serial: true
+  always_run: true
   stages: [pre-commit, pre-merge-commit, pre-push, manual]
   minimum_pre_commit_version: "3.2.0"
 - id: tensor-truthiness
@@ -30,6 +34,7 @@
   entry: nixl-checks check --select tensor-truthiness
   language: python
   require_serial: true
+  always_run: true
   stages: [pre-commit, pre-merge-commit, pre-push, manual]
   minimum_pre_commit_version: "3.2.0"
 - id: metapackage-pins
@@ -38,6 +43,7 @@
   entry: nixl-checks check --select metapackage-pins
   language: python
   require_serial: true
+  always_run: true
   stages: [pre-commit, pre-merge-commit, pre-push, manual]
   minimum_pre_commit_version: "3.2.0"
 - id: version-drift
@@ -46,6 +52,7 @@
   entry: nixl-checks check --select version-drift
   language: python
   require_serial: true
+  always_run: true
   stages: [pre-commit, pre-merge-commit, pre-push, manual]
   minimum_pre_commit_version: "3.2.0"
 - id: pin-conflicts
@@ -54,6 +61,7 @@
   entry: nixl-checks check --select pin-conflicts
   language: python
   require_serial: true
+  always_run: true
   stages: [pre-commit, pre-merge-commit, pre-push, manual]
   minimum_pre_commit_version: "3.2.0"
 - id: build-fetches
@@ -62,6 +70,7 @@
   entry: nixl-checks check --select build-fetches
   language: python
   require_serial: true
+  always_run: true
   stages: [pre-commit, pre-merge-commit, pre-push, manual]
   minimum_pre_commit_version: "3.2.0"
 - id: signal-exit
@@ -70,6 +79,7 @@
   entry: nixl-checks check --select signal-exit
   language: python
   require_serial: true
+  always_run: true
   stages: [pre-commit, pre-merge-commit, pre-push, manual]
   minimum_pre_commit_version: "3.2.0"
 - id: temporary-commits

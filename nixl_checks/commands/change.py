@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from nixl_checks.commands import opening
 from nixl_checks.commands.options import Options
-from nixl_checks.commands.pre_commit import Stage
+from nixl_checks.commands.pre_commit import Stage, named_files, overlooked_files
 from nixl_checks.facts.files import Files
 from nixl_checks.facts.scope import Scope
 from nixl_checks.repo.base import Base
@@ -27,14 +27,16 @@ class Change(NamedTuple):
 def find_change(files: Files, settings: Settings, options: Options, stage: Stage) -> Change:
     snapshot = files.snapshot
     only_new = settings.table.get("only-new", False) if options.new is None else options.new
-    named = None
-    if options.paths:
-        named = snapshot.named([opening.repository_path(snapshot.git, p) for p in options.paths])
+    named = named_files(snapshot, options, stage)
     commits, under_review = _base_commits(snapshot, options, stage, only_new)
     # During a commit pre-commit has stashed what is not staged, which spares looking for it.
     unstaged = snapshot.modified() if commits and not stage.is_committing else []
     untracked = [path for path in named or () if not snapshot.has_file(path)] if commits else []
     bases = [Base(snapshot, oid, [*unstaged, *untracked]) for oid in commits]
+    if named is not None and stage.is_hook and stage.pushed:
+        pushed = bases[0].differing if bases else snapshot.paths()
+        snapshot.look_up(pushed)
+        named += overlooked_files(snapshot.git, options, filter(snapshot.has_file, pushed))
     is_change = options.since is not None or options.staged or (only_new and bases)
     if named is None and not is_change:
         return Change(Scope.everything(snapshot)._replace(commits=under_review))

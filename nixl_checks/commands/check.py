@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from nixl_checks.commands import opening
 from nixl_checks.commands.change import Change, find_change
 from nixl_checks.commands.options import Options
-from nixl_checks.commands.pre_commit import current_stage
+from nixl_checks.commands.pre_commit import aim_at_pushed_commit, current_stage
 from nixl_checks.engine.runner import Run
 from nixl_checks.model.errors import Refusal
 from nixl_checks.model.finding import Finding, Result
@@ -26,6 +26,8 @@ def run(options: Options) -> int:
     opening.enter_folder(options)
     git = Git()
     stage = current_stage(git, options)
+    if stage.pushed:
+        aim_at_pushed_commit(git, stage.pushed, options)
     files, settings = opening.read_snapshot(git, options)
     change = find_change(files, settings, options, stage)
     baseline = None if options.no_baseline else opening.read_baseline(files)

@@ -1,0 +1,61 @@
+"""`check` with the variables and the names that pre-commit gives it."""
+
+import pytest
+
+from tests.commands.test_new import CAPS, COMMITTING, change
+from tests.scratch import CONFLICT, TENSOR_BUG
+
+CONFIG = ".pre-commit-config.yaml"
+LEAK, MARKER = "requirements.txt:2 unpinned-backend", "old.txt:2 conflict-marker"
+
+
+def config(hook):
+    return {CONFIG: f"repos:\n- repo: local\n  hooks:\n  - {{{hook}}}\n"}
+
+
+@pytest.fixture
+def push(repo):
+    """The variables for a push of `topic`, while `main` is checked out."""
+    base = repo.commit({"a.txt": "a\n", "a.py": "", "old.txt": CONFLICT})
+    repo.git("checkout", "-b", "topic")
+    tip = repo.commit({"a.txt": CONFLICT, "a.py": TENSOR_BUG, "vendor/b.txt": CONFLICT})
+    repo.git("checkout", "main")
+    return {"PRE_COMMIT": "1", "PRE_COMMIT_FROM_REF": base, "PRE_COMMIT_TO_REF": tip}
+
+
+def test_push_is_judged_by_its_commit(repo, push):
+    found = ["a.txt:2 conflict-marker", "vendor/b.txt:2 conflict-marker"]
+    assert repo.found("a.txt", env=push) == repo.found("--new", "a.txt", env=push) == found
+    repo.write(config("id: nixl-checks, exclude: ^vendor/"))
+    assert repo.found("a.txt", CONFIG, env=push) == found[:1]
+
+
+def test_first_push_names_only_the_branch(repo, push):
+    env = {"PRE_COMMIT": "1", "PRE_COMMIT_LOCAL_BRANCH": "refs/heads/topic"}
+    assert len(repo.found("a.txt", "old.txt", env=env)) == 3
+
+
+def test_push_fixes_only_the_branch_that_is_checked_out(repo, push):
+    assert "a.py:5 ambiguous-truth" in repo.found("--fix", "a.py", env=push)
+    assert repo.read("a.py") == ""
+    repo.git("checkout", "topic")
+    assert repo.found("--fix", "a.py", env=push) == ["a.py:5 ambiguous-truth"]
+    assert "is not None" in repo.read("a.py")
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({}, [LEAK]),
+        (config("id: nixl-checks"), [LEAK]),
+        # These ask for the whole tree.
+        (config("id: lint, entry: nixl-checks check, pass_filenames: false"), [MARKER, LEAK]),
+        (config("id: lint, entry: make lint"), [MARKER, LEAK]),
+    ],
+)
+def test_no_names_mean_only_deletions(repo, files, expected):
+    pins = {"requirements.txt": "-c caps.pip\nnixl<0.10\n", "caps.pip": CAPS}
+    repo.commit({**files, **pins, "old.txt": CONFLICT})
+    change(repo, {"caps.pip": None, "withheld.bin": b"\0"})
+    assert repo.found(env=COMMITTING) == expected
+    assert repo.found("--new", env=COMMITTING) == [LEAK]
