@@ -33,6 +33,10 @@ def run(options: Options) -> int:
     baseline = None if options.no_baseline else opening.read_baseline(files)
     checks, judge = Run(files, settings, change.scope), partial(_verdict, change, baseline or [])
     result = judge(checks)
+    if stage.is_hook and options.paths and result.findings:
+        from nixl_checks.commands.batches import without_repeats
+
+        result = without_repeats(git, options, result)
     if options.fix or options.diff:
         result = _fixed(checks, result, judge, options)
     # Standard output holds the patch, so that it can be piped to `git apply`.

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.commands.test_new import CAPS, COMMITTING, change
+from tests.commands.test_new import CAPS, COMMITTING, NEWER, OLD, change
 from tests.scratch import CONFLICT, TENSOR_BUG
 
 CONFIG = ".pre-commit-config.yaml"
@@ -59,3 +59,11 @@ def test_no_names_mean_only_deletions(repo, files, expected):
     change(repo, {"caps.pip": None, "withheld.bin": b"\0"})
     assert repo.found(env=COMMITTING) == expected
     assert repo.found("--new", env=COMMITTING) == [LEAK]
+
+
+@pytest.mark.parametrize("flag", ["--new", "--no-new"])
+def test_batches_report_a_finding_once(repo, flag):
+    repo.commit(dict.fromkeys(["a.sh", "b.sh", "c.sh"], OLD))
+    repo.stage(dict.fromkeys(["a.sh", "b.sh"], NEWER))
+    batches = [repo.found(flag, name, env=COMMITTING) for name in ("a.sh", "b.sh", "a.sh")]
+    assert batches == [["c.sh:1 drift"], [], ["c.sh:1 drift"]]  # the last is a new run
