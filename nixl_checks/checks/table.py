@@ -69,6 +69,7 @@ _TABLE = (
             "license": str,
             "require": PATTERNS,
             "renames-are-edits": bool,
+            "squash-merges": bool,
             "template": str,
             "exact-form": bool,
             "window": int,

@@ -51,6 +51,8 @@ def find_change(files: Files, settings: Settings, options: Options, stage: Stage
     if options.since is not None:
         paths = paths & edited
     scope = Scope(_present(snapshot, paths), frozenset(paths), base, under_review)
+    if options.since is not None and options.rev is None:
+        scope = scope._replace(unmerged=frozenset(edited))
     if not only_new:
         # Names come from pre-commit without the deleted files; a person's names are all there is.
         deleted = base.differing - edited if named is None or stage.is_hook else frozenset()

@@ -15,6 +15,8 @@ class Scope(NamedTuple):
     base: Snapshot | None = None
     # The commits under review: the base, which is left out, and the tip.
     commits: tuple[str, str] | None = None
+    # The changed files of a branch that has yet to be merged.
+    unmerged: frozenset[str] = frozenset()
     # Only what the change brings will be reported, but that in any file.
     only_new: bool = False
     # The snapshot is a base or a replayed commit, which today's settings need not fit.

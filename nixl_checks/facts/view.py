@@ -65,6 +65,11 @@ class View:
         return self._settings.path in (self.changed or ())
 
     @property
+    def unmerged(self) -> frozenset[str]:
+        """The changed files of a branch that has yet to be merged."""
+        return self._scope.unmerged
+
+    @property
     def only_new(self) -> bool:
         """If so, yield what the change may bring in any file. The engine drops what is old."""
         return self._scope.only_new

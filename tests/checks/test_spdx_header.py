@@ -198,7 +198,8 @@ def test_only_the_first_holders_line_is_changed(repo):
 
 def test_no_majority_is_skipped_and_vendored_files_are_not_ours(repo):
     repo.commit({"vendor.c": "// Copyright 2015 Someone Else\n", "a.c": "", "b.c": ""}, 2024)
-    assert repo.report() == {"version": 1, "files_checked": 3, "findings": [], "skipped": []}
+    report = repo.report()
+    assert (report["files_checked"], report["findings"], report["skipped"]) == (3, [], [])
     repo.commit({"a.c": header(2023, start="//")}, 2024)
     assert "set `holders`" in repo.skipped()["a.c"]
 
@@ -246,3 +247,14 @@ def test_preset_wants_the_exact_form_within_twenty_lines(repo):
         "sub/CODEOWNERS:1 missing-copyright",
     ]
     assert repo.found("--preset=nixl") == unfixable
+
+
+def test_branch_that_will_be_squashed_counts_as_edited_today(repo):
+    settings = {".nixl-checks.toml": "spdx-header.squash-merges = true\n"}
+    files = {name: header(2023) + f"# {name}\n" + BODY for name in ("a.py", "b.py", "c.py")}
+    repo.commit({**settings, **files}, 2023)
+    repo.git("mv", "b.py", "moved.py")
+    repo.commit({"a.py": header(2023)}, 2023)
+    [finding] = repo.findings("--since=HEAD~")
+    assert finding["path"] == "a.py" and "a squash merge will date today" in finding["message"]
+    assert repo.found() == repo.found("--since=HEAD~", "--rev=HEAD") == []

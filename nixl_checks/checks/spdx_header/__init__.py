@@ -1,9 +1,8 @@
 """Copyright years against git's dates, and the headers that files must have."""
 
-import time
-import zlib
 from collections.abc import Iterator
 
+from nixl_checks.checks.spdx_header.dates import Dates
 from nixl_checks.checks.spdx_header.header import Header, Notice, holder_key, read_header
 from nixl_checks.checks.spdx_header.policy import (
     Policy,
@@ -15,17 +14,9 @@ from nixl_checks.checks.spdx_header.policy import (
 from nixl_checks.checks.spdx_header.years import Years
 from nixl_checks.facts.view import View
 from nixl_checks.formats.patterns import matcher
-from nixl_checks.formats.text import Source
 from nixl_checks.model.finding import Finding, Outcome, Place, Skipped
-from nixl_checks.repo.history import Change
 
-_SHALLOW = (
-    "its last change lies beyond this shallow clone; deepen it with `git fetch --unshallow` "
-    "(or `fetch-depth: 0` in CI)"
-)
-_PARTIAL = "its history is missing from this partial clone; use `--filter=blob:none`, or none"
 _NO_HOLDER = "no holder is named by more than half of the headers; set `holders` in [spdx-header]"
-_FURTHEST_ZONE_SECONDS = 14 * 3600
 
 
 def reads(path: str) -> bool:
@@ -74,11 +65,8 @@ class _Judge:
         self._view = view
         self._headers = headers
         self._requires = matcher(tuple(view.options.get("require", ())))
-        self._renames_are_edits = view.options.get("renames-are-edits", False)
-        self._year = time.localtime().tm_year
-        # The new year may have begun where a colleague lives.
-        self._last_possible = time.gmtime(time.time() + _FURTHEST_ZONE_SECONDS).tm_year
-        self._changes: dict[str, Change] = {}
+        self._dates = Dates(view)
+        self._year = self._dates.this_year
 
     def doubts(self, policy: Policy) -> list[str]:
         """The files whose verdict depends on who our holder is."""
@@ -86,12 +74,17 @@ class _Judge:
             path: [notice.years for notice in header.notices if notice.years]
             for path, header in self._headers.items()
         }
-        self._date([p for p, all_ in years.items() if any(y.latest < self._year for y in all_)])
+        self._dates.look_up(
+            [p for p, all_ in years.items() if any(y.latest < self._year for y in all_)]
+        )
         return [
             path
             for path, all_ in years.items()
             if self._is_required(path)
-            or any(y.problem(self._last_possible) or y.latest < self._year_of(path) for y in all_)
+            or any(
+                y.problem(self._dates.last_possible_year) or y.latest < self._dates.year_of(path)
+                for y in all_
+            )
         ]
 
     def outcomes(self, policy: Policy) -> Iterator[Outcome]:
@@ -106,14 +99,11 @@ class _Judge:
             if ours and max(latest) < self._year and (policy.exact_form or not invalid):
                 first_holder = [pair for pair in ours if pair[0].holder == ours[0][0].holder]
                 behind[path] = max(latest), max(first_holder, key=lambda pair: pair[1].latest)
-        self._date(list(behind))
+        self._dates.look_up(list(behind))
         for path, (year, (notice, years)) in behind.items():
-            if year < self._year_of(path):
-                if (change := self._changes[path]).at_boundary:
-                    is_shallow = self._view.is_shallow
-                    yield Skipped(path, _SHALLOW if is_shallow else _PARTIAL)
-                else:
-                    yield self._stale(notice, years, change)
+            if year < self._dates.year_of(path):
+                reason = self._dates.why_unknown(path)
+                yield Skipped(path, reason) if reason else self._stale(notice, years)
 
     def without_holder(self, policy: Policy, doubts: list[str]) -> Iterator[Outcome]:
         for path in doubts:
@@ -125,17 +115,8 @@ class _Judge:
     def _is_required(self, path: str) -> bool:
         return not self._headers[path].is_empty_file and self._requires(path)
 
-    def _date(self, paths: list[str]) -> None:
-        if undated := [path for path in paths if path not in self._changes]:
-            self._changes.update(self._view.last_changes(undated, self._renames_are_edits))
-
-    def _year_of(self, path: str) -> int:
-        commit = self._changes.get(path, Change(None)).commit
-        # A commit from a machine with a wrong clock must not ask for a year in the future.
-        return min(int(commit.date.partition("-")[0] or 0), self._year) if commit else self._year
-
     def _invalid(self, notice: Notice, years: Years) -> Iterator[Finding]:
-        if problem := years.problem(self._last_possible):
+        if problem := years.problem(self._dates.last_possible_year):
             yield Finding(
                 "invalid-year",
                 _place_of(notice, years),
@@ -143,22 +124,17 @@ class _Judge:
                 f"write the years in rising order, ending no later than {self._year}",
             )
 
-    def _stale(self, notice: Notice, years: Years, change: Change) -> Finding:
-        commit = change.commit
-        cause = (
-            f"was last changed on {commit.date} by commit {commit.oid[:9]}"
-            if commit
-            else "has edits that are not committed yet"
-        )
+    def _stale(self, notice: Notice, years: Years) -> Finding:
+        path = notice.place.path
         edit = years.brought_up_to(self._year, notice.offset)
         wanted = years.text[: edit.start - notice.offset - years.offset] + edit.text
         return Finding(
             "stale-year",
             _place_of(notice, years),
-            f"the header says {years.text}, but the file {cause}",
+            f"the header says {years.text}, but the file {self._dates.last_edit(path)}",
             f"change the year to {wanted}",
             edits=() if years.is_reversed else (edit,),
-            edition=self._view.peek(_edition, notice.place.path, self._renames_are_edits) or "",
+            edition=self._dates.edition(path),
         )
 
     def _missing(self, path: str, policy: Policy, has_copyright: bool) -> Iterator[Finding]:
@@ -195,9 +171,3 @@ class _Judge:
 
 def _place_of(notice: Notice, years: Years) -> Place:
     return notice.place._replace(column=years.offset + 1)
-
-
-def _edition(source: Source, renames_are_edits: bool) -> str:
-    """Changes with every edit, so that an edit owns its stale year however long that has lagged."""
-    text = f"{source.path}\0{source.text}" if renames_are_edits else source.text
-    return f"{zlib.crc32(text.encode(errors='surrogatepass')):08x}"

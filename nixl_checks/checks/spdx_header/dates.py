@@ -1,0 +1,71 @@
+"""When each file was last edited, as the settings count edits."""
+
+import time
+import zlib
+from functools import cached_property
+
+from nixl_checks.facts.view import View
+from nixl_checks.formats.text import Source
+from nixl_checks.repo.history import Change
+
+_FURTHEST_ZONE_SECONDS = 14 * 3600
+_SHALLOW = (
+    "its last change lies beyond this shallow clone; deepen it with `git fetch --unshallow` "
+    "(or `fetch-depth: 0` in CI)"
+)
+_PARTIAL = "its history is missing from this partial clone; use `--filter=blob:none`, or none"
+
+
+class Dates:
+    def __init__(self, view: View) -> None:
+        self.this_year = time.localtime().tm_year
+        # The new year may have begun where a colleague lives.
+        self.last_possible_year = time.gmtime(time.time() + _FURTHEST_ZONE_SECONDS).tm_year
+        self._view = view
+        self._renames_are_edits = view.options.get("renames-are-edits", False)
+        self._changes: dict[str, Change] = {}
+
+    def look_up(self, paths: list[str]) -> None:
+        """Date many files in one walk. Any other file counts as edited today."""
+        if undated := [path for path in paths if path not in self._changes]:
+            self._changes.update(self._view.last_changes(undated, self._renames_are_edits))
+
+    def year_of(self, path: str) -> int:
+        commit = self._changes.get(path, Change(None)).commit
+        if not commit or self._will_be_squashed(path):
+            return self.this_year
+        # A commit from a machine with a wrong clock must not ask for a year in the future.
+        return min(int(commit.date.partition("-")[0] or 0), self.this_year)
+
+    def why_unknown(self, path: str) -> str:
+        """If the file's last edit may be older than it seems, the reason."""
+        if not self._changes[path].at_boundary or self._will_be_squashed(path):
+            return ""
+        return _SHALLOW if self._view.is_shallow else _PARTIAL
+
+    def last_edit(self, path: str) -> str:
+        """In words that follow "the file"."""
+        if not (commit := self._changes[path].commit):
+            return "has edits that are not committed yet"
+        if self._will_be_squashed(path) and not commit.date.startswith(str(self.this_year)):
+            return "has edits that a squash merge will date today"
+        return f"was last changed on {commit.date} by commit {commit.oid[:9]}"
+
+    def edition(self, path: str) -> str:
+        """Changes with every edit, so that an edit owns its stale year however long that lagged."""
+        return self._view.peek(_checksum, path, self._renames_are_edits) or ""
+
+    def _will_be_squashed(self, path: str) -> bool:
+        if path not in self._view.unmerged or not self._view.options.get("squash-merges"):
+            return False
+        commit = self._changes[path].commit
+        return commit is not None and commit.oid in self._under_review
+
+    @cached_property
+    def _under_review(self) -> set[str]:
+        return {commit.oid for commit in self._view.commits() or ()}
+
+
+def _checksum(source: Source, with_path: bool) -> str:
+    text = f"{source.path}\0{source.text}" if with_path else source.text
+    return f"{zlib.crc32(text.encode(errors='surrogatepass')):08x}"
