@@ -40,3 +40,5 @@ class Check(NamedTuple):
     opt_in: tuple[str, ...] = ()
     # A key of its table that turns the check on, as if by default, when it holds something.
     turned_on_by: str = ""
+    # Its findings are about the commits of a range, and not about what a file holds.
+    judges_commits: bool = False
