@@ -1,7 +1,9 @@
 """The ready wiring under hooks/, run by real git and real shells."""
 
 import json
+import re
 import shutil
+from pathlib import Path
 
 import pytest
 import yaml
@@ -55,6 +57,29 @@ def test_push_is_judged_by_its_commits(hooked):
     assert not blocked(hooked, "push", "origin", ":topic")
 
 
+def test_old_finding_in_an_edited_file_blocks_nothing(hooked):
+    hooked.stage({"old.txt": CONFLICT + "more\n"})
+    assert not blocked(hooked, "commit", "-m", "beside")
+    assert not blocked(hooked, "push")
+
+
+@pytest.mark.parametrize("way", [["rebase", "main"], ["merge", "--no-edit", "main"]])
+def test_push_after_taking_in_upstream_leaves_its_files_alone(hooked, way):
+    hooked.commit({"theirs.txt": CONFLICT})
+    hooked.git("checkout", "-b", "topic", "HEAD~")
+    hooked.commit({"a.txt": "mine\n"})
+    hooked.git("push", "--no-verify", "origin", "main", "topic")
+    hooked.git(*way)
+    assert not blocked(hooked, "push", "--force", "origin", "topic")
+    hooked.commit({"a.txt": CONFLICT})
+    assert blocked(hooked, "push", "origin", "topic")
+
+
+def test_first_push_is_judged_whole(hooked, tmp_path):
+    hooked.commit({})
+    assert blocked(hooked, "push", Repo.create(tmp_path / "empty", "--bare").root, "main")
+
+
 def test_push_of_a_temporary_commit(hooked):
     hooked.commit(
         {".nixl-checks.toml": 'extend-select = ["temporary-commits"]\n'}, message="TEMP: a"
@@ -94,6 +119,27 @@ def test_github_action_deepens_the_clone_and_keeps_inputs_as_text(pull_request, 
     assert not (clone.root / "ran").exists()
 
 
+@pytest.mark.parametrize("service", ["github", "gitlab"])
+def test_trial_merge_is_compared_with_its_first_parent(repo, tmp_path, service):
+    lagging = repo.commit({"old.txt": CONFLICT})
+    repo.git("checkout", "-b", "topic")
+    head = repo.commit({"mine.txt": CONFLICT, "old.txt": CONFLICT + "more\n"})
+    repo.git("checkout", "main")
+    repo.commit({"theirs.txt": CONFLICT})
+    repo.git("merge", "--no-edit", "topic")
+    if service == "github":
+        step = yaml.safe_load((HOOKS / "github/action.yml").read_text())["runs"]["steps"][1]
+        (tmp_path / "nixl-checks").symlink_to(Path(shutil.which("nixl-checks")).parent.parent)
+        script, env = step["run"], dict.fromkeys(step["env"], "") | {"RUNNER_TEMP": str(tmp_path)}
+        env.update(BASE=lagging, EVENT_BASE=lagging, PULL_REQUEST_HEAD=head)
+    else:
+        job = yaml.safe_load((HOOKS / "gitlab/nixl-checks.yml").read_text())["nixl-checks"]
+        script, env = job["script"][1], {"CI_MERGE_REQUEST_DIFF_BASE_SHA": lagging}
+        env["CI_MERGE_REQUEST_EVENT_TYPE"] = "merged_result"
+    output = repo.call("bash", "-eo", "pipefail", "-c", script, env=env).stdout
+    assert set(re.findall(r"\w+\.txt", output)) == {"mine.txt"}
+
+
 def test_gitlab_template_reports_what_changed(pull_request):
     repo, base = pull_request
     job = yaml.safe_load((HOOKS / "gitlab/nixl-checks.yml").read_text())["nixl-checks"]
@@ -118,9 +164,7 @@ def test_wiring_fits_its_schema(schema, path):
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not on PATH")
 def test_workflow_passes_actionlint(repo):
     workflow = (HOOKS / "github/workflow.yml").read_text()
-    local = workflow.replace(
-        "OWNER/nixl-checks/hooks/github@main", "./action\n        with: {preset: nixl}"
-    )
+    local = workflow.replace("OWNER/nixl-checks/hooks/github@main", "./action")
     action = (HOOKS / "github/action.yml").read_text()
     repo.write(
         {

@@ -5,7 +5,7 @@ import shutil
 import pytest
 import yaml
 
-from tests.scratch import PROJECT, TENSOR_BUG, Repo, header
+from tests.scratch import CONFLICT, PROJECT, TENSOR_BUG, Repo, header
 
 INCIDENTS = {
     "stale-year": ("kernel.cu", header(2023, start="//"), header("2023-present", start="//")),
@@ -35,7 +35,7 @@ def git(request, repo, tmp_path):
             {
                 "repo": copy.root.as_uri(),
                 "rev": revision,
-                "hooks": [{"id": id} for id in HOOKS.split()],
+                "hooks": [{"id": id, "args": ["--new"]} for id in HOOKS.split()],
             }
         ],
     }
@@ -64,6 +64,24 @@ def test_hooks_block_each_incident_and_pass_its_repair(repo, git):
         assert repo.read(path) == bad
         repo.stage({path: good})
         assert git("commit", "-m", "repair") == ""
+
+    repo.commit({"old.py": TENSOR_BUG})
+    repo.git("push", "--no-verify")
+    repo.stage({"old.py": "\n" + TENSOR_BUG})
+    assert git("commit", "-m", "beside an old finding") == ""
+    repo.stage({"old.py": TENSOR_BUG + TENSOR_BUG.replace("def f", "def g")})
+    assert "1 new finding" in git("commit", "-m", "a second copy")
+    repo.git("reset", "--hard")
+
+    repo.git("checkout", "-b", "other")
+    repo.commit({"only-there.txt": CONFLICT})
+    repo.git("checkout", "main")
+    assert "only-there.txt:2:1: merge-damage/conflict-marker" in git("push", "origin", "other")
+
+    repo.commit({"requirements.txt": "nixl<0.10\n-c caps.txt\n", "caps.txt": "nixl-cu12<0.10\n"})
+    repo.git("rm", "caps.txt")
+    assert "/unpinned-backend " in git("commit", "-m", "only a deletion")
+    repo.git("reset", "--hard")
 
     repo.git("checkout", "-b", "topic")
     repo.commit({"pool.py": "f(\n    a=2,\n)\n"})

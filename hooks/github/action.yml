@@ -1,5 +1,5 @@
 name: nixl-checks
-description: Checks what a pull request or a push changed, and annotates the findings.
+description: Checks what a pull request or a push brings, and annotates the findings.
 inputs:
   base:
     description: The commit to compare with. If it is empty, every file is checked.
@@ -27,6 +27,8 @@ runs:
       # Inputs arrive as variables, so that no shell reads them as code.
       env:
         BASE: ${{ inputs.base }}
+        EVENT_BASE: ${{ github.event.pull_request.base.sha }}
+        PULL_REQUEST_HEAD: ${{ github.event.pull_request.head.sha }}
         SELECT: ${{ inputs.select }}
         PRESET: ${{ inputs.preset }}
         STRICT: ${{ inputs.strict }}
@@ -34,7 +36,12 @@ runs:
         if [ "$(git rev-parse --is-shallow-repository)" = true ]; then
           git fetch --quiet --no-tags --unshallow origin "$(git rev-parse HEAD)"
         fi
-        options=(--format github)
+        # The event's base can lag the commit that GitHub merged the pull request into.
+        if [ -n "$BASE" ] && [ "$BASE" = "$EVENT_BASE" ] && merged=$(git rev-parse --quiet --verify HEAD^2) &&
+          [ "$merged" = "$PULL_REQUEST_HEAD" ]; then
+          BASE=$(git rev-parse HEAD^1)
+        fi
+        options=(--format github --new)
         # A new branch has a base of zeros, and a forced push one that may be gone.
         if [[ "$BASE" =~ [^0] ]]; then
           if git rev-parse --quiet --verify --end-of-options "$BASE^{commit}" >/dev/null; then

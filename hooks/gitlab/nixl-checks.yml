@@ -12,8 +12,14 @@ nixl-checks:
   script:
     - pip install --quiet -- "${NIXL_CHECKS_SOURCE:?set it to a path or git+URL of nixl-checks}"
     - |
+      base=${CI_MERGE_REQUEST_DIFF_BASE_SHA:-}
+      # A merged-results pipeline checks out a trial merge, whose first parent is often newer.
+      if [ -n "$base" ] && [ "${CI_MERGE_REQUEST_EVENT_TYPE:-}" != detached ] &&
+        git rev-parse --quiet --verify HEAD^2 >/dev/null; then
+        base=$(git rev-parse HEAD^1)
+      fi
       set --
-      [ -z "${CI_MERGE_REQUEST_DIFF_BASE_SHA:-}" ] || set -- "--since=$CI_MERGE_REQUEST_DIFF_BASE_SHA"
+      [ -z "$base" ] || set -- --new "--since=$base"
       nixl-checks check "$@" --format gitlab --output gl-code-quality-report.json || [ "$?" -eq 1 ]
       nixl-checks check "$@"
   artifacts:
