@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
+from packaging.specifiers import SpecifierSet
+
 from nixl_checks.facts.installs import affected_install_sets
 from nixl_checks.facts.installs.environments import by_environment, only
 from nixl_checks.facts.view import View
 from nixl_checks.formats.kinds import install_role
 from nixl_checks.formats.requirements import Wanted
-from nixl_checks.formats.specifiers import is_satisfiable
 from nixl_checks.model.finding import Finding, Outcome, Related
 
 
@@ -35,7 +36,7 @@ def check_repository(view: View) -> Iterator[Outcome]:
 
 def _fit(lines: Sequence[Wanted]) -> bool:
     specifiers = [specifier for line in lines for specifier in line.requirement.specifier]
-    return len(specifiers) < 2 or is_satisfiable(specifiers)
+    return len(specifiers) < 2 or not SpecifierSet(specifiers).is_unsatisfiable()
 
 
 def _conflict(lines: Sequence[Wanted]) -> Finding | None:

@@ -1,35 +1,17 @@
-import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from packaging.specifiers import Specifier, SpecifierSet
-from packaging.version import Version
-
-from nixl_checks.formats.specifiers import admits, is_satisfiable
-
 SELECT = "--select=pin-conflicts"
-VERSIONS = st.sampled_from(["1.0", "1.0.1", "1.1", "1.1rc1", "1.1.post1", "2.0", "2.0.dev1"])
 
 
-@given(VERSIONS, st.lists(st.tuples(st.sampled_from("< <= > >= == != ~=".split()), VERSIONS)))
-def test_specifiers_that_admit_a_version_are_satisfiable(version, pairs):
-    admitting = [
-        each for each in map(Specifier, map("".join, pairs)) if admits([each], Version(version))
+def test_only_specifiers_that_admit_nothing_conflict(repo):
+    lines = [
+        "a>1.0,<1.0.1",
+        "b==1+cpu,==1",
+        "c>=1.1rc1,<1.1rc2",
+        "d>1,<=1",
+        "e==1.*,>=2",
+        "f~=1.4.2,!=1.4.*",
     ]
-    assert is_satisfiable(admitting)
-
-
-@pytest.mark.parametrize(
-    ("specifiers", "expected"),
-    [
-        (">1.0,<1.0.1", True),
-        ("==1+cpu,==1", True),
-        (">1,<=1", False),
-        ("==1.*,>=2", False),
-        ("~=1.4.2,!=1.4.*", False),
-    ],
-)
-def test_satisfiable(specifiers, expected):
-    assert is_satisfiable(list(SpecifierSet(specifiers))) == expected
+    repo.stage({"requirements.txt": "\n".join(lines)})
+    assert [each["line"] for each in repo.findings(SELECT)] == [4, 5, 6]
 
 
 def test_no_conflict(repo):
