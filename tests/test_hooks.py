@@ -39,10 +39,13 @@ def test_commit_is_judged_by_what_it_would_hold(hooked):
 
 
 def test_clean_merge_is_judged(hooked):
+    hooked.commit({"a.sh": "DOCA_VERSION=3.3.0\n"})
     hooked.git("checkout", "-b", "topic")
-    hooked.commit({"a.txt": CONFLICT})
+    hooked.commit({"a.sh": "DOCA_VERSION=3.5.0\n", "a.txt": CONFLICT})
     hooked.git("checkout", "main")
-    assert blocked(hooked, "merge", "--no-ff", "--no-edit", "topic")
+    hooked.commit({"b.sh": "DOCA_VERSION=3.3.0\n"})
+    done = hooked.call("git", "merge", "--no-edit", "topic")
+    assert done.returncode and "1 new finding" in done.stderr and "b.sh:1" in done.stderr
 
 
 def test_push_is_judged_by_its_commits(hooked):
