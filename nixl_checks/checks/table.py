@@ -124,7 +124,11 @@ _TABLE = (
     ),
     Check("signal-exit", ("masked-signal",), default=False, by_file=_signal_exit),
     Check(
-        "temporary-commits", ("temporary-commit",), default=False, by_repository=_temporary_commits
+        "temporary-commits",
+        ("temporary-commit",),
+        default=False,
+        by_repository=_temporary_commits,
+        judges_commits=True,
     ),
 )
 

@@ -73,9 +73,7 @@ def _audit(
         surveys, _ = survey_all(opening.whole_view("version-drift", files, settings))
     history = None
     if span is not None:
-        # A single commit is no range, so there is nothing for that rule to replay.
-        of_trees = settings._replace(rules=settings.rules - {"temporary-commit"})
-        history = replay(files.snapshot.git, of_trees, span, prefix, bar("Replaying"))
+        history = replay(files.snapshot.git, settings, span, prefix, bar("Replaying"))
     unused = unused_suppressions(run, result)
     return Audit(name, files.snapshot.description, result, unused, surveys, history)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
+from nixl_checks.checks.table import CHECKS
 from nixl_checks.commands import opening
 from nixl_checks.commands.change import Change, find_change
 from nixl_checks.commands.options import Options
@@ -48,7 +49,11 @@ def run(options: Options) -> int:
 def _verdict(change: Change, baseline: "list[Trace]", checks: Run) -> Result:
     """The run's result, with what is old set apart."""
     result = checks.result()
-    findings = [each for each in result.findings if each.place.path not in change.withheld]
+    findings = [
+        each
+        for each in result.findings
+        if each.place.path not in change.withheld or CHECKS[each.check].judges_commits
+    ]
     skipped = [each for each in result.skipped if each.path not in change.withheld]
     old: set[Finding] = set()
     if baseline and findings:

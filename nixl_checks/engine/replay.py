@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable
 from datetime import date
 from typing import NamedTuple
 
+from nixl_checks.checks.table import CHECKS
 from nixl_checks.engine.compare import Trace, compare, traces
 from nixl_checks.engine.runner import Run, in_order
 from nixl_checks.facts.files import Files
@@ -42,7 +43,8 @@ def replay(git: Git, settings: Settings, span: str, prefix: str, progress: Progr
     first = commits[0]
     # Without a parent to start from, the first commit brings all of its files.
     snapshot = MovingSnapshot(git, first.parents[0] if first.parents else first.oid)
-    state = _State(Files(snapshot), settings, prefix)
+    of_commits = {rule for check in CHECKS.values() if check.judges_commits for rule in check.rules}
+    state = _State(Files(snapshot), settings._replace(rules=settings.rules - of_commits), prefix)
     is_root = not first.parents and first.oid not in git.shallow_boundary
     opened = [
         _Open(trace, finding, first if is_root else None)

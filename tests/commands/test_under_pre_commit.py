@@ -67,3 +67,11 @@ def test_batches_report_a_finding_once(repo, flag):
     repo.stage(dict.fromkeys(["a.sh", "b.sh"], NEWER))
     batches = [repo.found(flag, name, env=COMMITTING) for name in ("a.sh", "b.sh", "a.sh")]
     assert batches == [["c.sh:1 drift"], [], ["c.sh:1 drift"]]  # the last is a new run
+
+
+def test_temporary_commit_is_reported_though_its_files_are_not_named(repo, push):
+    repo.git("checkout", "topic")
+    push["PRE_COMMIT_TO_REF"] = repo.commit({"a.txt": ""}, message="TEMP: try")
+    assert repo.found("--new", "--select=temporary-commits", env=push) == [
+        "a.txt:1 temporary-commit"
+    ]
