@@ -43,7 +43,7 @@ def test_examples_get_their_verdict(repo, rule, verdict):
     message = files.pop("", "change")
     repo.commit({})
     repo.commit({"other.txt": "x\n", **files}, 2025, message)
-    rules = [each["rule"] for each in repo.findings("--select", check, "--since", "HEAD~")]
+    rules = [each["rule"] for each in repo.findings(f"--select={check},{rule}", "--since=HEAD~")]
     assert rules == ([rule] if verdict == "Bad" else [])
 
 

@@ -81,10 +81,11 @@ _TABLE = (
     ),
     Check(
         "tensor-truthiness",
-        ("ambiguous-truth",),
+        ("ambiguous-truth", "likely-array"),
         default=True,
         by_file=_tensor_truthiness,
         options={"array-types": STRINGS},
+        opt_in=("likely-array",),
     ),
     Check(
         "metapackage-pins",

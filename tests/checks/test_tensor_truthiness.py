@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nixl_checks.checks.tensor_truthiness.findings import findings_in
+from nixl_checks.checks.tensor_truthiness.analysis import findings_in
 from nixl_checks.model.errors import Unjudgeable
 from tests.scratch import source
 
@@ -27,8 +27,8 @@ def module(code):
     return PRELUDE + (code if whole else SIGNATURE + textwrap.indent(code, "    ")) + "\n"
 
 
-def findings(text):
-    return list(findings_in(source("a.py", text), frozenset({"lib.Grid"})))
+def findings(text, rules=("ambiguous-truth",)):
+    return list(findings_in(source("a.py", text), frozenset({"lib.Grid"}), rules))
 
 
 def fixed(text):
@@ -141,7 +141,7 @@ UNFIXED = [
     "return filter(None, ys)",
     "if x is not None and x: pass",
     "for a in filter(None, u):\n    a.data_ptr()",
-    "class A:\n    @property\n    def a(self) -> Maybe: ...\n    def f(self):\n        return self.a or 1",
+    "class A:\n    @property\n    def a(self) -> Maybe: ...\n    def f(self):\n        return self.a or self",
 ]
 
 
@@ -187,6 +187,26 @@ def test_fixed_code_runs_on_numpy_and_keeps_its_surroundings(case, frame):
         before["f"](np.zeros(2))
     assert (after["f"](np.zeros(2)), after["f"](None)) == (with_array, with_none)
     assert text.startswith(start) and text.endswith(end) and not findings(text)
+
+
+@pytest.mark.parametrize(
+    ("code", "remedy"),
+    [
+        ("assert x", "write `x is not None`"),
+        ("assert not x", "write `x is None`"),
+        ("assert u or x", "write `x is not None`"),
+        ("assert not (a := x)", "write `(a := x) is None`"),
+        ("return x and y", "write `x is not None and ...`"),
+        ("return x or y", "write `x if x is not None else y`"),
+        ("return x or u or y", "write `x if x is not None else ...`"),
+        ("return d.get(u) or y", "then write `value if value is not None else y`"),
+        ("return any(xs)", "write `any(item is not None for item in xs)`"),
+        ("assert x is not None and x", "drop the test, or use `.any()` or `.all()`"),
+    ],
+)
+def test_remedy_is_the_one_rewrite_that_fits(code, remedy):
+    [finding] = findings(module(code))
+    assert finding.remedy.endswith(remedy)
 
 
 def test_no_finding_is_lost_among_many_loops():

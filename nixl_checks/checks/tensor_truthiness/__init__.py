@@ -17,11 +17,13 @@ def reads(path: str) -> bool:
 
 
 def check_file(source: Source, view: View) -> Iterator[Finding]:
+    if kind_of(source.path, source.text) != "python":
+        return
     own_types = frozenset(view.options.get("array-types", ()))
-    if kind_of(source.path, source.text) == "python" and _may_hold_evidence(source.text, own_types):
-        from nixl_checks.checks.tensor_truthiness.findings import findings_in
+    if "likely-array" in view.rules or _may_hold_evidence(source.text, own_types):
+        from nixl_checks.checks.tensor_truthiness.analysis import findings_in
 
-        yield from findings_in(source, own_types)
+        yield from findings_in(source, own_types, view.rules)
 
 
 def _may_hold_evidence(text: str, own_types: frozenset[str]) -> bool:

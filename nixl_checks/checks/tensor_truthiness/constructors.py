@@ -11,6 +11,7 @@ from nixl_checks.checks.tensor_truthiness.values import (
     SEVERAL,
     UNKNOWN,
     Value,
+    elements,
 )
 
 
@@ -29,7 +30,7 @@ def constructed(name: str, call: ast.Call, first: Value) -> Value | None:
         known = prod(size for size in sizes if size is not None)
         return SEVERAL if known > 1 else ARRAY if None in sizes else SCALAR
     if name in libraries.FROM_DATA and call.args:
-        return SCALAR if first == SCALAR else _from_data(call.args[0])
+        return SCALAR if first == SCALAR else _from_data(call.args[0], first)
     if name in libraries.FROM_COUNT:
         bounds = [_whole_number(bound) for bound in call.args]
         if not 0 < len(bounds) < 3 or None in bounds:
@@ -45,12 +46,17 @@ def constructed(name: str, call: ast.Call, first: Value) -> Value | None:
     return ARRAY if name in libraries.OTHER_CONSTRUCTORS else None
 
 
-def _from_data(data: ast.expr) -> Value:
+def _from_data(data: ast.expr, value: Value) -> Value:
+    is_listed = False
     while isinstance(data, ast.List | ast.Tuple) and len(data.elts) == 1:
-        data = data.elts[0]
+        data, value, is_listed = data.elts[0], elements(value), True
     if isinstance(data, ast.List | ast.Tuple):
         return SEVERAL if sum(not isinstance(e, ast.Starred) for e in data.elts) > 1 else ARRAY
-    return SCALAR if isinstance(data, ast.Constant | ast.UnaryOp | ast.Compare) else ARRAY
+    if isinstance(data, ast.Constant | ast.UnaryOp | ast.Compare):
+        return SCALAR
+    # `[name]` is one number, unless `name` is known to hold more.
+    is_several = isinstance(data, ast.Starred | ast.ListComp) or not value <= UNKNOWN | SCALAR
+    return SCALAR if is_listed and not is_several else ARRAY
 
 
 def _whole_number(node: ast.expr) -> int | None:

@@ -39,6 +39,9 @@ class Declarations:
     def qualify(self, node: ast.expr) -> str:
         return qualified(dotted(node), self.imports)
 
+    def is_imported(self, node: ast.expr) -> bool:
+        return dotted(node).partition(".")[0] in self.imports
+
     def is_array_type(self, name: str) -> bool:
         return name in libraries.ARRAY_TYPES or name in self._own_types
 
@@ -140,6 +143,21 @@ def targets_of(node: ast.stmt) -> Iterator[ast.expr]:
 
 def decorators(function: Function) -> set[str]:
     return {dotted(each).rpartition(".")[2] for each in function.decorator_list}
+
+
+def defaults_of(arguments: ast.arguments) -> dict[ast.arg, ast.expr | None]:
+    """Each parameter but `*args` and `**kwargs`, with its default."""
+    positional = [*arguments.posonlyargs, *arguments.args]
+    missing = [None] * (len(positional) - len(arguments.defaults))
+    defaults = [*missing, *arguments.defaults, *arguments.kw_defaults]
+    return dict(zip([*positional, *arguments.kwonlyargs], defaults, strict=True))
+
+
+def field_default(value: ast.expr | None) -> ast.expr | None:
+    """A field's default, which `dataclasses.field` may wrap."""
+    if isinstance(value, ast.Call):
+        return next((each.value for each in value.keywords if each.arg == "default"), None)
+    return value
 
 
 def _alias(node: ast.stmt) -> tuple[str, ast.expr] | None:

@@ -2,7 +2,8 @@
 
 import ast
 
-from nixl_checks.formats.python import dotted, imported_names, qualified, statements
+from nixl_checks.checks.tensor_truthiness.conditions import Parents
+from nixl_checks.formats.python import dotted, qualified
 
 _EXPECTING = ("assertRaises", "assert_raises")
 
@@ -18,19 +19,13 @@ def expects_error(node: ast.AST, imports: dict[str, str]) -> bool:
     return name == "raises" or name.startswith(_EXPECTING)
 
 
-def expected_to_raise(tree: ast.Module) -> set[ast.AST]:
-    """Every node in the block of such a call, or in a lambda that it is given."""
-    imports = imported_names(statements(tree.body))
-    found: set[ast.AST] = set()
-    for node in ast.walk(tree):
-        if node in found:
-            continue
-        parts: list[ast.AST] = []
-        if isinstance(node, ast.With | ast.AsyncWith):
-            if any(expects_error(item.context_expr, imports) for item in node.items):
-                parts += node.body
-        elif isinstance(node, ast.Call) and expects_error(node, imports):
-            parts += (each for each in node.args if isinstance(each, ast.Lambda))
-        for part in parts:
-            found.update(ast.walk(part))
-    return found
+def is_expected_to_raise(node: ast.AST, parents: Parents, imports: dict[str, str]) -> bool:
+    """Whether `node` is in the block of such a call, or in a lambda that it is given."""
+    while parent := parents.get(node):
+        if isinstance(parent, ast.With | ast.AsyncWith) and isinstance(node, ast.stmt):
+            if any(expects_error(item.context_expr, imports) for item in parent.items):
+                return True
+        elif isinstance(node, ast.Lambda) and expects_error(parent, imports):
+            return True
+        node = parent
+    return False

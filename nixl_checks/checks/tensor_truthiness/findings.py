@@ -1,91 +1,159 @@
-"""Turns suspect truth tests into findings, one for each line."""
+"""Turns suspect truth tests into findings, one for each line and rule."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from nixl_checks.checks.tensor_truthiness.expected_errors import expected_to_raise
+from nixl_checks.checks.tensor_truthiness.clues import Clue, Kind
+from nixl_checks.checks.tensor_truthiness.conditions import (
+    fallback_of,
+    is_negation,
+    is_number,
+    is_tested,
+)
+from nixl_checks.checks.tensor_truthiness.declarations import Declarations
+from nixl_checks.checks.tensor_truthiness.evidence import Evidence
+from nixl_checks.checks.tensor_truthiness.expected_errors import is_expected_to_raise
 from nixl_checks.checks.tensor_truthiness.expressions import Suspect
-from nixl_checks.checks.tensor_truthiness.flow import find_suspects
 from nixl_checks.checks.tensor_truthiness.values import NONE, SEVERAL, is_optional_array
-from nixl_checks.formats.python import parse, place_of, span_of
+from nixl_checks.formats.python import place_of, span_of
 from nixl_checks.formats.text import Source
 from nixl_checks.model.finding import Edit, Finding, Related
 
 _HARM = "raises for more than one element and takes a zero for nothing"
 _LONGEST_QUOTE = 60
+_MOST_RELATED = 5
 
 
-def findings_in(source: Source, own_types: frozenset[str]) -> Iterator[Finding]:
-    tree = parse(source)
-    suspects = {suspect.node: suspect for suspect in find_suspects(tree, source.lines, own_types)}
-    meant = expected_to_raise(tree) if suspects and "aises" in source.text else set()
-    ordered = [suspect for node, suspect in suspects.items() if node not in meant]
-    ordered.sort(key=lambda each: span_of(source, each.node))
-    edits = _edits(source, tree, [each for each in ordered if _is_plainly_optional(each)])
-    for _, group in groupby(ordered, key=lambda each: each.node.lineno):
-        first, *others = on_line = list(group)
-        message, remedy = _explained(source, first)
-        apart: list[Edit] = []
-        for edit in sorted(edits[each.node] for each in on_line if each.node in edits):
-            apart += [edit] if not apart or edit.start >= apart[-1].end else []
-        yield Finding(
-            "ambiguous-truth",
-            place_of(source, first.node),
-            message,
-            remedy,
-            subject=_quoted(source, first.node),
-            related=tuple(
-                Related(place_of(source, each.node), f"`{_quoted(source, each.node)}` too")
-                for each in others[:5]
-            ),
-            edits=tuple(apart) if first.node in edits else (),
+class Reporter:
+    def __init__(
+        self, source: Source, tree: ast.Module, declarations: Declarations, suspects: list[Suspect]
+    ) -> None:
+        self._source = source
+        self._imports = declarations.imports
+        self._evidence = Evidence(tree, declarations)
+        self._parents = self._evidence.parents
+        self._suspects = {suspect.node: suspect for suspect in suspects}
+
+    def ambiguous_truths(self) -> Iterator[Finding]:
+        lines = self._by_line(
+            node
+            for node, suspect in self._suspects.items()
+            if not self._is_used_as_number(suspect) and not self._falls_back_on_number(suspect)
         )
+        edits = self._edits([self._suspects[node] for line in lines for node in line])
+        for line in lines:
+            apart: list[Edit] = []
+            for edit in sorted(edits[node] for node in line if node in edits):
+                if not apart or edit.start >= apart[-1].end:
+                    apart.append(edit)
+            finding = self._finding("ambiguous-truth", line, *self._explained(line[0]))
+            yield finding._replace(edits=tuple(apart)) if line[0] in edits else finding
+
+    def likely_arrays(self) -> Iterator[Finding]:
+        clues = {
+            node: clue
+            for node, clue in self._evidence.likely_arrays()
+            if node not in self._suspects
+        }
+        for node, suspect in self._suspects.items():
+            if self._falls_back_on_number(suspect) and not self._is_used_as_number(suspect):
+                clues[node] = self._source_of_array(node)
+        for line in self._by_line(clues):
+            node, clue = line[0], clues[line[0]]
+            message = (
+                f"`{self._quoted(node)}` is likely an array or None, since line "
+                f"{clue.node.lineno} {clue.says}; testing an array's truth {_HARM}"
+            )
+            finding = self._finding("likely-array", line, message, self._test_for_none(node))
+            evidence = Related(place_of(self._source, clue.node), f"this {clue.says}")
+            yield finding._replace(related=(evidence, *finding.related))
+
+    def _is_used_as_number(self, suspect: Suspect) -> bool:
+        clues = self._evidence.clues_at(suspect.node)
+        return suspect.value != SEVERAL and Kind.USED_AS_NUMBER in clues
+
+    def _falls_back_on_number(self, suspect: Suspect) -> bool:
+        if suspect.value == SEVERAL or suspect.form in ("filter", "any"):
+            return False
+        return is_number(fallback_of(suspect.node, self._parents))
+
+    def _source_of_array(self, node: ast.expr) -> Clue:
+        clues = self._evidence.clues_at(node)
+        for kind in Kind.DECLARED_ARRAY, Kind.GIVEN_ARRAY, Kind.USED_AS_ARRAY:
+            if kind in clues:
+                return clues[kind]
+        return Clue(Kind.GIVEN_ARRAY, node, "takes it from a source of arrays")
+
+    def _by_line(self, tests: Iterable[ast.expr]) -> list[list[ast.expr]]:
+        unmeant = [
+            node for node in tests if not is_expected_to_raise(node, self._parents, self._imports)
+        ]
+        unmeant.sort(key=lambda node: span_of(self._source, node))
+        return [list(line) for _, line in groupby(unmeant, key=lambda node: node.lineno)]
+
+    def _finding(self, rule: str, line: list[ast.expr], message: str, remedy: str) -> Finding:
+        first, *others = line
+        related = tuple(
+            Related(place_of(self._source, node), f"`{self._quoted(node)}` too")
+            for node in others[:_MOST_RELATED]
+        )
+        place = place_of(self._source, first)
+        return Finding(rule, place, message, remedy, self._quoted(first), related)
+
+    def _edits(self, suspects: list[Suspect]) -> dict[ast.expr, Edit]:
+        if not (fixable := list(filter(_is_plainly_optional, suspects))):
+            return {}
+        from nixl_checks.checks.tensor_truthiness.rewriting import Rewriter
+
+        rewriter = Rewriter(self._source, self._parents)
+        return {suspect.node: edit for suspect in fixable if (edit := rewriter.edit(suspect))}
+
+    def _explained(self, node: ast.expr) -> tuple[str, str]:
+        """The message and the remedy."""
+        _, form, value = self._suspects[node]
+        text = self._quoted(node)
+        if isinstance(node, ast.Call) and form in ("filter", "any"):
+            items = self._quoted(node.args[-1])
+            message = f"`{text}` tests the truth of each array, which {_HARM}"
+            if form == "filter":
+                return message, f"write `(item for item in {items} if item is not None)`"
+            function = self._quoted(node.func)
+            return message, f"write `{function}(item is not None for item in {items})`"
+        if value == SEVERAL:
+            return (
+                f"`{text}` is an array of several elements, so testing its truth raises",
+                "say what is meant: `.any()`, `.all()`, or its size for emptiness",
+            )
+        message = f"`{text}` may be an array or None, and testing an array's truth {_HARM}"
+        if form == "test" and not value >= NONE:
+            return message, "None is ruled out here, so drop the test, or use `.any()` or `.all()`"
+        return message, self._test_for_none(node)
+
+    def _test_for_none(self, node: ast.expr) -> str:
+        """The one rewrite that fits the place of the test."""
+        text, parent = self._quoted(node), self._parents[node]
+        if isinstance(node, ast.NamedExpr | ast.IfExp):
+            text = f"({text})"
+        if is_negation(parent):
+            return f"write `{text} is None`"
+        if not isinstance(parent, ast.BoolOp) or is_tested(parent, self._parents):
+            return f"write `{text} is not None`"
+        if isinstance(parent.op, ast.And):
+            return f"write `{text} is not None and ...`"
+        is_last_test = node is parent.values[-2]
+        fallback = self._quoted(parent.values[-1]) if is_last_test else "..."
+        if isinstance(node, ast.Name | ast.Attribute):
+            return f"write `{text} if {text} is not None else {fallback}`"
+        return f"store it as `value`, then write `value if value is not None else {fallback}`"
+
+    def _quoted(self, node: ast.expr) -> str:
+        start, end = span_of(self._source, node)
+        text = " ".join(self._source.text[start : min(end, start + 10 * _LONGEST_QUOTE)].split())
+        return text if len(text) <= _LONGEST_QUOTE else f"{text[: _LONGEST_QUOTE - 3]}..."
 
 
 def _is_plainly_optional(suspect: Suspect) -> bool:
     """Only then is a test for None surely what was meant."""
     fixable_form = suspect.form in ("test", "or", "filter")
     return fixable_form and is_optional_array(suspect.value) and suspect.value >= NONE
-
-
-def _edits(source: Source, tree: ast.Module, suspects: list[Suspect]) -> dict[ast.expr, Edit]:
-    if not suspects:
-        return {}
-    from nixl_checks.checks.tensor_truthiness.rewriting import Rewriter
-
-    rewriter = Rewriter(source, tree)
-    return {suspect.node: edit for suspect in suspects if (edit := rewriter.edit(suspect))}
-
-
-def _explained(source: Source, suspect: Suspect) -> tuple[str, str]:
-    node, form, value = suspect
-    text = _quoted(source, node)
-    if isinstance(node, ast.Call) and form in ("filter", "any"):
-        items = _quoted(source, node.args[-1])
-        message = f"`{text}` tests the truth of each array, which {_HARM}"
-        if form == "filter":
-            return message, f"write `(item for item in {items} if item is not None)`"
-        function = _quoted(source, node.func)
-        return message, f"write `{function}(item is not None for item in {items})`"
-    if value == SEVERAL:
-        return (
-            f"`{text}` is an array of several elements, so testing its truth raises",
-            "say what is meant: `.any()`, `.all()`, or its size for emptiness",
-        )
-    message = f"`{text}` may be an array or None, and testing an array's truth {_HARM}"
-    name = text if isinstance(node, ast.Name | ast.Attribute) else "value"
-    first = "" if name == text else "store it as `value`, then "
-    if form == "or":
-        return message, f"{first}write `{name} if {name} is not None else DEFAULT`"
-    if form == "and":
-        return message, f"write `{text} is not None and ...`"
-    if not value >= NONE:
-        return message, "None is ruled out here, so drop the test, or use `.any()` or `.all()`"
-    return message, f"write `{text} is not None`, or `{text} is None` for the opposite"
-
-
-def _quoted(source: Source, node: ast.expr) -> str:
-    start, end = span_of(source, node)
-    text = " ".join(source.text[start : min(end, start + 10 * _LONGEST_QUOTE)].split())
-    return text if len(text) <= _LONGEST_QUOTE else f"{text[: _LONGEST_QUOTE - 3]}..."

@@ -9,6 +9,8 @@ from nixl_checks.checks.tensor_truthiness.declarations import (
     Declarations,
     Function,
     decorators,
+    defaults_of,
+    field_default,
     targets_of,
 )
 from nixl_checks.checks.tensor_truthiness.expected_errors import expects_error
@@ -40,15 +42,14 @@ _MAY_TEST = re.compile(
 _MOST_NESTED_ROUNDS = 10
 
 
-def find_suspects(tree: ast.Module, lines: list[str], own_types: frozenset[str]) -> list[Suspect]:
-    module = _Module(tree, lines, own_types)
-    return list(module.suspects_in(tree, {}, None))
+def find_suspects(tree: ast.Module, lines: list[str], declarations: Declarations) -> list[Suspect]:
+    return list(_Module(lines, declarations).suspects_in(tree, {}, None))
 
 
 class _Module:
-    def __init__(self, tree: ast.Module, lines: list[str], own_types: frozenset[str]) -> None:
+    def __init__(self, lines: list[str], declarations: Declarations) -> None:
         self._lines = lines
-        self.declarations = Declarations(tree, own_types)
+        self.declarations = declarations
         self._globals: Names = {}
         self._members: dict[tuple[ast.ClassDef, str], Value] = {}
         self._writers: dict[ast.ClassDef, dict[str, list[tuple[Function, ast.stmt]]]] = {}
@@ -94,7 +95,7 @@ class _Module:
                 return one("function", node=methods[0]) if len(methods) == 1 else UNKNOWN
             for node in *defined, *(statement for _, statement in writers):
                 if isinstance(node, ast.AnnAssign):
-                    return self.declarations.declared(node.annotation, _default(node.value))
+                    return self.declarations.declared(node.annotation, field_default(node.value))
             for node in defined:
                 is_none = getattr(getattr(node, "value", None), "value", 0) is None
                 value |= NONE if is_none else UNKNOWN
@@ -167,11 +168,7 @@ class _Scope(Evaluator):
     def _parameters(self, function: Function, owner: ast.ClassDef | None) -> None:
         arguments, declared = function.args, self.declarations.declared
         positional = [*arguments.posonlyargs, *arguments.args]
-        defaults = [None] * (len(positional) - len(arguments.defaults)) + arguments.defaults
-        pairs = zip(
-            [*positional, *arguments.kwonlyargs], [*defaults, *arguments.kw_defaults], strict=True
-        )
-        for argument, default in pairs:
+        for argument, default in defaults_of(arguments).items():
             self.set(argument.arg, declared(argument.annotation, default))
         for kind, rest in ("sequence", arguments.vararg), ("mapping", arguments.kwarg):
             if rest:
@@ -309,13 +306,6 @@ class _Scope(Evaluator):
                 self._from(self.branches(case.guard)[0] if case.guard else self.names, case.body)
             )
         return joined(*ends)
-
-
-def _default(value: ast.expr | None) -> ast.expr | None:
-    """A field's default, which `dataclasses.field` may wrap."""
-    if isinstance(value, ast.Call):
-        return next((each.value for each in value.keywords if each.arg == "default"), None)
-    return value
 
 
 def _attributes_written(node: ast.stmt) -> Iterator[str]:

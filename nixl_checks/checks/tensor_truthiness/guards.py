@@ -48,6 +48,14 @@ def guard_in(test: ast.expr, declarations: Declarations) -> Guard | None:
     return None
 
 
+def is_size_guard(test: ast.Compare, subject: ast.expr, declarations: Declarations) -> bool:
+    """Whether `test` asks if `subject` has a single element."""
+    guard = guard_in(test, declarations)
+    return bool(
+        guard and guard.subject is subject and _single in (guard.when_true, guard.when_false)
+    )
+
+
 def _comparison(
     left: ast.expr, operator: ast.cmpop, right: ast.expr, declarations: Declarations
 ) -> Guard | None:

@@ -4,6 +4,7 @@ import ast
 
 import libcst as cst
 
+from nixl_checks.checks.tensor_truthiness.conditions import Parents
 from nixl_checks.checks.tensor_truthiness.expressions import Suspect
 from nixl_checks.formats.python import code_only, dotted, span_of
 from nixl_checks.formats.text import Source
@@ -20,11 +21,9 @@ _MOST_BRACKETS = 50  # libcst cannot be trusted with deep nesting
 
 
 class Rewriter:
-    def __init__(self, source: Source, tree: ast.Module) -> None:
+    def __init__(self, source: Source, parents: Parents) -> None:
         self._source = source
-        self._parents = {
-            child: node for node in ast.walk(tree) for child in ast.iter_child_nodes(node)
-        }
+        self._parents = parents
         self._properties = {
             node.name
             for node in self._parents
