@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from nixl_checks.facts.view import View
-from nixl_checks.formats.jobs import Job, Step, read_jobs
+from nixl_checks.formats.jobs import read_jobs
 from nixl_checks.formats.kinds import kind_of, name_of
 from nixl_checks.formats.pip_commands import is_python, pip_call
-from nixl_checks.formats.shell import UNKNOWN, Word
+from nixl_checks.formats.steps import UNKNOWN, Job, Step, Word, whole_jobs
 from nixl_checks.formats.text import Source
 from nixl_checks.model.finding import Finding, Place, Related
 
@@ -46,10 +46,10 @@ def check_file(source: Source, view: View) -> Iterator[Finding]:
     elif re.search(_WORTH_PARSING, source.text):
         jobs = read_jobs(source)
         # Jobs may share steps, which are reported once.
-        rules = _floating_latest, _unpinned_clones, _silenced_probes
-        yield from {
-            (f.place, f.rule): f for job in jobs for rule in rules for f in rule(job)
-        }.values()
+        found = [finding for job in jobs for finding in _floating_latest(job)]
+        for steps in whole_jobs(jobs):
+            found += [*_unpinned_clones(steps), *_silenced_probes(steps)]
+        yield from {(finding.place, finding.rule): finding for finding in found}.values()
 
 
 def _wrap(source: Source) -> Iterator[Finding]:
@@ -104,8 +104,8 @@ def _latest_release(word: Word) -> Finding:
     )
 
 
-def _unpinned_clones(job: Job) -> Iterator[Finding]:
-    calls = [(step, call) for step in job.steps if (call := _git_call(step))]
+def _unpinned_clones(steps: Sequence[Step]) -> Iterator[Finding]:
+    calls = [(step, call) for step in steps if (call := _git_call(step))]
     for index, (step, (_, verb, words)) in enumerate(calls):
         if verb != "clone" or not (plain := _clone_arguments(words)):
             continue
@@ -166,8 +166,8 @@ def _moves(call: tuple[str, str, Sequence[Word]], cloned: str) -> bool:
     return cloned in parts or cloned == "." or UNKNOWN in cloned + parts[-1]
 
 
-def _silenced_probes(job: Job) -> Iterator[Finding]:
-    for step in job.steps:
+def _silenced_probes(steps: Sequence[Step]) -> Iterator[Finding]:
+    for step in steps:
         command = step.command
         if not command.branches or not command.branches[-1].arm.endswith("condition"):
             continue
@@ -176,9 +176,14 @@ def _silenced_probes(job: Job) -> Iterator[Finding]:
         silenced = re.search(r"(?:2|&)>>?/dev/null|>&/dev/null|>/dev/null 2>&1", redirects)
         if not (silenced and is_python(words[0]) and re.match(r"\s*(?:import|from)\s", code)):
             continue
-        statement, arm = command.branches[-1]
-        fallback = statement, "else" if arm == "condition" else "then"
-        installs = [s for s in job.steps if fallback in s.command.branches and _installs(s)]
+        test = command.branches[-1]
+        fallback = "else" if test.arm == "condition" else "then"
+        installs = [
+            other
+            for other in steps
+            for branch in other.command.branches
+            if branch.statement == test.statement and branch.arm == fallback and _installs(other)
+        ]
         if installs:
             yield Finding(
                 "silenced-probe",

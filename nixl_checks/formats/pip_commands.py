@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from nixl_checks.formats.jobs import Step, read_jobs
+from nixl_checks.formats.jobs import read_jobs
 from nixl_checks.formats.requirements import (
     Item,
     Problem,
@@ -12,7 +12,7 @@ from nixl_checks.formats.requirements import (
     read_requirement,
     unresolved,
 )
-from nixl_checks.formats.shell import UNKNOWN, Word
+from nixl_checks.formats.steps import UNKNOWN, Step, Word, whole_jobs
 from nixl_checks.formats.text import Source
 
 _TAKES_A_VALUE = frozenset(
@@ -106,7 +106,10 @@ class PipCall(NamedTuple):
 
 def read_pip_calls(source: Source) -> list[list[PipCall]]:
     """The pip calls of each job, in order."""
-    jobs = ([call for step in job.steps if (call := pip_call(step))] for job in read_jobs(source))
+    jobs = (
+        [call for step in steps if (call := pip_call(step))]
+        for steps in whole_jobs(read_jobs(source))
+    )
     return [calls for calls in jobs if calls]
 
 

@@ -5,65 +5,23 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache, partial
-from typing import Literal, NamedTuple
 
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
+from nixl_checks.formats.expansions import LONGEST_VALUE, expand, printed
+from nixl_checks.formats.steps import UNKNOWN, Arm, Branch, Command, Word
 from nixl_checks.formats.text import Source
 from nixl_checks.model.errors import Unjudgeable
 from nixl_checks.model.finding import Place
 from nixl_checks.system.limits import MAX_SECONDS, require_depth
 from nixl_checks.system.workers import ChildFailed, isolated
 
-# Stands in a word for a part that only running the script would tell.
-UNKNOWN = "\0"
-_LONGEST_VALUE = 10_000
 _LONGEST_SCRIPT = 500_000
 _SURELY_QUICK = 25_000
 _LONGEST_LINE = 20_000
 _MOST_HEREDOCS_IN_A_LINE = 10
-_EXPANSION = r"\$\{?(?P<name>[A-Za-z_]\w*)(?:\[[@*]\])?(?:(?P<colon>:?)[-=](?P<default>.*))?\}?"
-_WRAPPERS = ("sudo", "env", "time", "command", "exec", "nice", "nohup", "timeout", "retry")
-
-
-class Word(NamedTuple):
-    text: str
-    written: str
-    place: Place
-
-    @property
-    def is_known(self) -> bool:
-        return UNKNOWN not in self.text
-
-
-Arm = Literal["condition", "negated condition", "then", "else", "maybe"]
-
-
-class Branch(NamedTuple):
-    statement: Place
-    arm: Arm
-
-
-class Command(NamedTuple):
-    words: tuple[Word, ...]
-    environment: Mapping[str, str]
-    # Where `cd` has led since the script began; it may hold UNKNOWN.
-    folder: str
-    branches: tuple[Branch, ...]
-    redirects: tuple[str, ...]  # without spaces, such as `2>/dev/null`
-
-    def unwrapped(self) -> tuple[Word, ...]:
-        """The words from the real program on: past `sudo`, `env`, `$SUDO` and their like."""
-        words, wrapped = self.words, False
-        while len(words) > 1:
-            text, written = words[0][:2]
-            is_option = wrapped and re.fullmatch(r"-.*|\w+=.*|\d+\w?", text)
-            is_wrapper = posixpath.basename(text) in _WRAPPERS
-            if not (is_option or is_wrapper or (text == UNKNOWN and "SUDO" in written.upper())):
-                break
-            words, wrapped = words[1:], True
-        return words
+_SPLIT_INTO_WORDS = ("simple_expansion", "expansion", "command_substitution")
 
 
 class Shell:
@@ -76,6 +34,7 @@ class Shell:
         self._exported = set(environment)
         self._folder = folder
         self._branches: tuple[Branch, ...] = ()
+        self._is_fallback = False
         self._lines = 1, 1
         self._depth = 0
 
@@ -100,28 +59,41 @@ class Shell:
             self._conditional(node)
         elif node.type == "redirected_statement":
             self._redirected(node)
-        elif node.type in ("case_item", "function_definition", "for_statement", "while_statement"):
+        elif node.type == "case_statement":
+            self._case(node)
+        elif node.type in ("function_definition", "for_statement", "while_statement"):
             with self._inside(Branch(self._place(node), "maybe")):
                 if variable := node.child_by_field_name("variable"):
                     self.variables[_text(variable)] = UNKNOWN
                 self._visit_children(node, ())
         elif node.type in ("subshell", "command_substitution"):
-            state = dict(self.variables), self._folder
-            self._visit_children(node, redirects)
-            self.variables, self._folder = state
+            with self._subshell():
+                self._visit_children(node, redirects)
         else:
             self._visit_children(node, redirects)
         self._depth -= 1
 
     def _visit_children(self, node: Node, redirects: tuple[str, ...]) -> None:
         # `a && b && c` nests to the left, as deep as it is long.
-        pending = node.named_children[::-1]
+        pending = node.children[::-1]
+        outer, operator, follows_test = self._is_fallback, "", False
         while pending:
             child = pending.pop()
             if child.type == "list":
-                pending += child.named_children[::-1]
+                pending += child.children[::-1]
             elif child.named_child_count:
+                self._is_fallback = outer or operator == "||"
+                is_guarded = follows_test and operator in ("&&", "||")
+                before = dict(self.variables) if is_guarded else {}
                 self._visit(child, () if pending and node.type == "list" else redirects)
+                # `[ "$V" = 133 ] && V=130` may or may not replace the value.
+                for name, value in before.items():
+                    if self.variables.get(name) != value:
+                        self.variables[name] = UNKNOWN
+                follows_test, operator = _is_test(child), ""
+            else:
+                operator = child.type
+        self._is_fallback = outer
 
     def _redirected(self, node: Node) -> None:
         found = node.children_by_field_name("redirect")
@@ -144,17 +116,44 @@ class Shell:
         failed = outer
         for clause in node, *(c for c in node.children if c.type.endswith("_clause")):
             self._forget_changes(before)
-            place, tested = self._place(clause), False
+            place, is_body = self._place(clause), False
+            tested: tuple[str, ...] = ()
             for child in clause.children:
-                tested = tested or child.type == "then"
-                if child.is_named and not child.type.endswith("_clause"):
-                    test: Arm = "negated condition" if _text(child)[:1] == "!" else "condition"
-                    branch = Branch(place, "then" if tested else test)
-                    self._branches = failed if clause.type == "else_clause" else (*failed, branch)
-                    self._visit(child, ())
-            failed = (*failed, Branch(place, "else"))
+                is_body = is_body or child.type == "then"
+                if not child.is_named or child.type.endswith("_clause"):
+                    continue
+                if clause.type == "else_clause":
+                    self._branches = failed
+                elif is_body:
+                    self._branches = (*failed, Branch(place, "then", tested=tested))
+                else:
+                    arm: Arm = "negated condition" if _text(child)[:1] == "!" else "condition"
+                    self._branches = (*failed, Branch(place, arm))
+                    tested += self._values_in(child)
+                self._visit(child, ())
+            failed = (*failed, Branch(place, "else", tested=tested))
         self._branches = outer
         self._forget_changes(before)
+
+    def _case(self, node: Node) -> None:
+        place, value = self._place(node), node.child_by_field_name("value")
+        tested = self._values_in(value) if value else ()
+        for number, child in enumerate(node.named_children):
+            if child.type == "case_item":
+                with self._inside(Branch(place, "maybe", number, tested)):
+                    self._visit_children(child, ())
+            else:
+                self._visit(child, ())
+
+    def _values_in(self, node: Node) -> tuple[str, ...]:
+        names = re.findall(r"\$\{?(\w+)", _text(node)[:LONGEST_VALUE])
+        return tuple(self.variables[name] for name in names if name in self.variables)
+
+    @contextmanager
+    def _subshell(self) -> Iterator[None]:
+        variables, folder = dict(self.variables), self._folder
+        yield
+        self.variables, self._folder = variables, folder
 
     @contextmanager
     def _inside(self, branch: Branch) -> Iterator[None]:
@@ -186,9 +185,10 @@ class Shell:
         if any(child.type == "+=" for child in node.children):
             gap = " " if value and value.type == "array" else ""
             text = self.variables.get(name, "") + gap + text
-        return name, text if len(text) < _LONGEST_VALUE else UNKNOWN
+        return name, text if len(text) < LONGEST_VALUE else UNKNOWN
 
-    def _command(self, node: Node, redirects: tuple[str, ...]) -> None:
+    def _command(self, node: Node, redirects: tuple[str, ...]) -> list[str]:
+        """Records the command, and gives the words from its program on."""
         environment = {n: v for n, v in self.variables.items() if n in self._exported}
         words: list[Word] = []
         for child in node.named_children:
@@ -198,24 +198,49 @@ class Shell:
                 redirects += (_redirect(child),)
             else:
                 words += self._words(child.children[0] if child.type == "command_name" else child)
-        command = Command(tuple(words), environment, self._folder, self._branches, redirects)
+        command = Command(
+            tuple(words), environment, self._folder, self._branches, redirects, self._is_fallback
+        )
         own = command.unwrapped()
         for word in words[: len(words) - len(own)]:  # as in `env NAME=value program`
             environment.update(re.findall(r"(?s)^(\w+)=(.*)", word.text))
         texts = [word.text for word in own]
         if texts[:1] in (["cd"], ["pushd"], ["popd"]):
             target = texts[-1] if len(texts) > 1 and texts[-1] != "-" else f"/{UNKNOWN}"
-            self._folder = posixpath.join(self._folder, target)[-_LONGEST_VALUE:]
+            self._folder = posixpath.join(self._folder, target)[-LONGEST_VALUE:]
         elif texts[:1] in (["read"], ["getopts"]):
             self.variables.update(dict.fromkeys(texts[1:], UNKNOWN))
         if len(texts) > 2 and texts[0].endswith("sh") and re.fullmatch(r"-\w*c", texts[1]):
             self.read(texts[2].replace(UNKNOWN, "$?"), own[2].place.line, self._lines[1])
         elif words:
             self.commands.append(command)
+        return texts
+
+    def _output(self, substitution: Node) -> str:
+        """What `$(...)` gives, if it is a pipeline of the usual filters."""
+        stages = substitution.named_children
+        if len(stages) == 1 and stages[0].type == "pipeline":
+            stages = stages[0].named_children
+        elif len(stages) != 1:
+            stages = []
+        if not stages or any(stage.type != "command" for stage in stages):
+            self._visit(substitution, ())
+            return UNKNOWN
+        self._depth += 1
+        require_depth(self._depth)
+        line = UNKNOWN
+        with self._subshell():
+            for stage in stages:
+                for redirect in stage.children_by_field_name("redirect"):
+                    if redirect.type == "herestring_redirect" and redirect.named_children:
+                        line = self._expanded(redirect.named_children[-1])
+                line = printed(self._command(stage, ()), line)
+        self._depth -= 1
+        return line
 
     def _words(self, node: Node) -> list[Word]:
         text, written, place = self._expanded(node), _text(node), self._place(node)
-        is_split = node.type in ("simple_expansion", "expansion") or "[@]}" in written
+        is_split = node.type in _SPLIT_INTO_WORDS or "[@]}" in written
         return [Word(each, written, place) for each in (text.split() if is_split else [text])]
 
     def _expanded(self, node: Node) -> str:
@@ -224,16 +249,18 @@ class Shell:
             return re.sub(r"\\(.)", r"\1", text)
         if kind == "raw_string":
             return text[1:-1]
-        if kind in ("concatenation", "array"):
-            parts = node.children if kind == "concatenation" else node.named_children
-            return (" " * (kind == "array")).join(
-                self._expanded(p) for p in parts if p.type != "comment"
-            )
+        if kind == "concatenation":
+            return "".join(map(self._expanded, node.children))
+        if kind == "array":
+            return " ".join(self._expanded(p) for p in node.named_children if p.type != "comment")
         if kind == "string":
             return self._quoted(node)
+        # The grammar hands an expansion the spaces that come before it in a string.
+        spaces = text[: len(text) - len(text.lstrip())]
         if kind in ("simple_expansion", "expansion"):
-            # The grammar hands an expansion the spaces that come before it in a string.
-            return text[: len(text) - len(text.lstrip())] + expand(text.lstrip(), self.variables)
+            return spaces + expand(text.lstrip(), self.variables)
+        if kind == "command_substitution":
+            return spaces + self._output(node)
         self._visit(node, ())
         return UNKNOWN
 
@@ -254,22 +281,6 @@ class Shell:
         return self._source.locate(
             _text(node)[:200].partition("\n")[0].strip(), line, min(last, line + 50)
         )
-
-
-def expand(reference: str, variables: Mapping[str, str]) -> str:
-    """The value of one `$NAME`, `${NAME}` or `${NAME:-default}`."""
-    if not (match := re.fullmatch(_EXPANSION, reference.removesuffix("}"))):
-        return UNKNOWN
-    value = variables.get(match["name"])
-    if match["default"] is not None and (value is None or (match["colon"] and not value)):
-        return expand_all(match["default"].strip("\"'"), variables)
-    return UNKNOWN if value is None else value
-
-
-def expand_all(text: str, variables: Mapping[str, str]) -> str:
-    references = r"\$\{(?:[^{}]|\{[^{}]*\}){0,500}\}|\$\w+|\$\("
-    expanded = re.sub(references, lambda match: expand(match[0], variables), text[:_LONGEST_VALUE])
-    return expanded if len(expanded) < _LONGEST_VALUE else UNKNOWN
 
 
 def _parse(text: str) -> Node:
@@ -298,6 +309,11 @@ def _parser() -> Parser:
 
 def _text(node: Node) -> str:
     return (node.text or b"").decode(errors="replace")
+
+
+def _is_test(node: Node) -> bool:
+    is_test_program = node.type == "command" and _text(node).startswith("test ")
+    return is_test_program or node.type == "test_command"
 
 
 def _unescaped(data: bytes) -> str:

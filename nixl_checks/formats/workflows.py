@@ -1,119 +1,133 @@
-"""The shell commands of each job in a GitHub workflow or action, or a GitLab pipeline."""
+"""The shell commands of each job in a CI file: GitHub's here, others through `pipelines`."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator
 
 import yaml
 
-from nixl_checks.formats.shell import UNKNOWN, Command, Shell, expand_all
+from nixl_checks.formats.expansions import expand_all
+from nixl_checks.formats.matrices import (
+    Combination,
+    as_shell,
+    github_combinations,
+    placed_in_matrix,
+    with_variables,
+)
+from nixl_checks.formats.pipelines import buildkite_jobs, gitlab_jobs
+from nixl_checks.formats.shell import Shell
+from nixl_checks.formats.steps import UNKNOWN, Branch, Command, Job, job_of
 from nixl_checks.formats.text import Source
-from nixl_checks.formats.yaml_tree import Node, Scalar, documents
+from nixl_checks.formats.yaml_tree import Scalar, Table, documents, listed, string, table
 from nixl_checks.model.errors import Unjudgeable
+from nixl_checks.model.finding import Place
 
-_EXPRESSION = r"\$\{\{\s*(?:env\.(?P<name>\w+)\s*|[^\n]{0,500}?)\}\}"
-# Aliases can multiply a short file into a vast one.
-_MOST_SCRIPT_NODES = 5000
-Table = dict[str, Node]
+_COMPARISON = r"matrix\.(?P<key>[\w.-]+) *(?P<operator>[=!]=) *'(?P<value>[^']*)'"
 
 
-def ci_jobs(source: Source) -> Iterator[list[Command]]:
+def read_ci_jobs(source: Source) -> list[Job]:
+    jobs: list[Job] = []
+    for top in read_tables(source):
+        for job in *map(table, table(top.get("jobs")).values()), table(top.get("runs")), top:
+            if isinstance(job.get("steps"), list):
+                jobs += _GithubJob(source, top, job).variants()
+        jobs += gitlab_jobs(source, top)
+        jobs += buildkite_jobs(source, top)
+    return jobs
+
+
+def read_tables(source: Source) -> list[Table]:
+    """The top table of each document. A list at the top is Buildkite's short form of `steps`."""
     try:
-        tops = [_table(document) for document in documents(source.text)]
+        tops = documents(source.text)
     except yaml.YAMLError as error:
         if "{{" in source.text.replace("${{", ""):  # a template
-            return
+            return []
         raise Unjudgeable("it is not valid YAML, so its commands cannot be found") from error
-    for top in tops:
-        for job in *map(_table, _table(top.get("jobs")).values()), _table(top.get("runs")), top:
-            if isinstance(steps := job.get("steps"), list):
-                yield list(_github_commands(source, top, job, steps))
-        yield from _gitlab_jobs(source, top)
+    is_buildkite = "buildkite" in source.path
+    return [
+        {"steps": top} if is_buildkite and isinstance(top, list) else table(top) for top in tops
+    ]
 
 
-def _github_commands(
-    source: Source, top: Table, job: Table, steps: list[Node]
-) -> Iterator[Command]:
-    variables = _variables(job.get("env"), _variables(top.get("env"), {}))
-    defaults = _table(_table(top.get("defaults")).get("run")) | _table(
-        _table(job.get("defaults")).get("run")
-    )
-    for step in (defaults | _table(each) for each in steps):
-        script, language = step.get("run"), _string(step.get("shell")) or "bash"
-        if not isinstance(script, Scalar) or not re.match(r"\S*\b(?:ba|z)?sh\b", language):
-            continue
-        folder = expand_all(_as_shell(_string(step.get("working-directory"))), variables)
-        shell = Shell(source, _variables(step.get("env"), variables), folder)
-        for command in shell.read(_as_shell(script.value), script.line, script.last_line).commands:
-            if any("GITHUB_ENV" in redirect for redirect in command.redirects):
-                for name, value in re.findall(r"^(\w+)=(.*)", command.words[-1].text):
-                    variables[name] = UNKNOWN if command.branches else value
-            yield command
+class _GithubJob:
+    def __init__(self, source: Source, top: Table, job: Table) -> None:
+        self._source = source
+        self._top = top
+        self._job = job
+        defaults = _run_defaults(top) | _run_defaults(job)
+        self._steps = [defaults | table(step) for step in listed(job["steps"])]
+        # Most steps are the same in every combination, and so are read once.
+        self._read: dict[Hashable, list[Command]] = {}
 
-
-def _gitlab_jobs(source: Source, top: Table) -> Iterator[list[Command]]:
-    extended = {base for job in top.values() for base in _bases(_table(job))}
-    defaults = {key: top[key] for key in ("before_script",) if key in top} | _table(
-        top.get("default")
-    )
-    for name in top:
-        if name == "default" or (name.startswith(".") and name in extended):
-            continue
-        job, variables = defaults, _variables(top.get("variables"), {})
-        for layer in _lineage(top, name):
-            job, variables = job | layer, _variables(layer.get("variables"), variables)
-        if "script" in job:
-            shell = Shell(source, variables)
-            keys = "before_script", "script", "after_script"
-            for line in _script_lines(top, [job.get(key, []) for key in keys]):
-                shell.read(line.value, line.line, line.last_line)
-            yield shell.commands
-
-
-def _bases(job: Table) -> list[str]:
-    bases = job.get("extends", [])
-    return [_string(base) for base in (bases if isinstance(bases, list) else [bases])]
-
-
-def _lineage(top: Table, name: str) -> list[Table]:
-    """A job's templates, furthest first, and then the job."""
-    names = [name]
-    for each in names:
-        names += [base for base in reversed(_bases(_table(top.get(each)))) if base not in names]
-    return [_table(top.get(each)) for each in reversed(names)]
-
-
-def _script_lines(top: Table, script: Node) -> Iterator[Scalar]:
-    pending = [script]
-    for _ in range(_MOST_SCRIPT_NODES):
-        if not pending:
+    def variants(self) -> Iterator[Job]:
+        """The job as each combination of its matrix runs it."""
+        if not any("run" in step for step in self._steps):
             return
-        if isinstance(node := pending.pop(), Scalar):
-            yield node
-        elif isinstance(node, list):
-            # `!reference [job, key]`
-            target = (
-                _table(top.get(_string(node[0]))).get(_string(node[1])) if len(node) == 2 else None
-            )
-            pending += [target] if target else reversed(node)
-    raise Unjudgeable("its YAML aliases expand to too many commands")
+        nodes = list(table(self._job.get("env")).values())
+        for step in self._steps:
+            nodes += [step.get(key, []) for key in ("run", "if", "working-directory")]
+            nodes += [*table(step.get("env")).values(), _python_version(step)]
+        keys = set(re.findall(r"matrix\.([\w.-]+)", " ".join(map(string, nodes))))
+        matrix = table(table(self._job.get("strategy")).get("matrix"))
+        pythons = " ".join(string(_python_version(step)) for step in self._steps).strip()
+        for combination in github_combinations(matrix, keys):
+            commands = placed_in_matrix(self._source, self._commands(combination), combination)
+            python = re.fullmatch(r"(\d\.\d+)[.\d]*", as_shell(pythons, {}, combination))
+            yield job_of(commands, python[1] if python else "")
+
+    def _commands(self, combination: Combination) -> Iterator[Command]:
+        variables = with_variables({}, self._top.get("env"))
+        variables = with_variables(variables, self._job.get("env"), combination)
+        conditions: dict[str, Branch] = {}
+        for step in self._steps:
+            script, language = step.get("run"), string(step.get("shell")) or "bash"
+            if not isinstance(script, Scalar) or not re.match(r"\S*\b(?:ba|z)?sh\b", language):
+                continue
+            condition = string(step.get("if"))
+            if (runs := _holds(condition, combination)) is False:
+                continue
+            branch = Branch(Place(self._source.path, script.line), "maybe")
+            outer = () if runs else (conditions.setdefault(condition, branch),)
+            own = with_variables(variables, step.get("env"), combination)
+            folder = as_shell(string(step.get("working-directory")), own, combination)
+            filled = script._replace(value=as_shell(script.value, own, combination))
+            for command in self._script(filled, own, expand_all(folder, own)):
+                if any("GITHUB_ENV" in redirect for redirect in command.redirects):
+                    for name, value in re.findall(r"^(\w+)=(.*)", command.words[-1].text):
+                        variables[name] = UNKNOWN if outer or command.branches else value
+                yield command._replace(branches=(*outer, *command.branches))
+
+    def _script(self, script: Scalar, variables: dict[str, str], folder: str) -> list[Command]:
+        key = script, tuple(variables.items()), folder
+        if key not in self._read:
+            shell = Shell(self._source, variables, folder)
+            self._read[key] = shell.read(script.value, script.line, script.last_line).commands
+        return self._read[key]
 
 
-def _variables(node: Node | None, outer: Mapping[str, str]) -> dict[str, str]:
-    variables = dict(outer)
-    for name, value in _table(node).items():
-        text = _string(value.get("value") if isinstance(value, dict) else value)
-        variables[name] = expand_all(_as_shell(text), variables)
-    return variables
+def _holds(condition: str, combination: Combination) -> bool | None:
+    """Whether a step's `if` holds; None if that depends on more than the matrix."""
+    condition = condition.strip().removeprefix("${{").removesuffix("}}").strip()
+    if not condition:
+        return True
+    if "||" in condition or "!(" in condition:
+        return None
+    verdict: bool | None = True
+    for part in condition.split("&&"):
+        test = re.fullmatch(_COMPARISON, part.strip())
+        if not test or test["key"] not in combination:
+            verdict = None
+            continue
+        is_equal = combination[test["key"]].value.lower() == test["value"].lower()
+        if is_equal != (test["operator"] == "=="):
+            return False
+    return verdict
 
 
-def _as_shell(text: str) -> str:
-    """GitHub's expressions as shell variables; all but `env.NAME` become one that is never set."""
-    return re.sub(_EXPRESSION, lambda match: f"${{{match['name'] or 'GITHUB_EXPRESSION'}}}", text)
+def _run_defaults(holder: Table) -> Table:
+    return table(table(holder.get("defaults")).get("run"))
 
 
-def _table(node: Node | None) -> Table:
-    return node if isinstance(node, dict) else {}
-
-
-def _string(node: Node | None) -> str:
-    return node.value if isinstance(node, Scalar) else ""
+def _python_version(step: Table) -> Scalar | Table:
+    version = table(step.get("with")).get("python-version")
+    return version if isinstance(version, Scalar) else {}

@@ -15,6 +15,7 @@ class Scalar(NamedTuple):
 
 
 Node = Scalar | list["Node"] | dict[str, "Node"]
+Table = dict[str, Node]
 
 
 def events(text: str, fast: bool = True) -> Iterator[Any]:
@@ -67,3 +68,18 @@ def _mapping(items: list[Node]) -> dict[str, Node]:
         if isinstance(base, dict):
             own = {**base, **own}
     return own
+
+
+def table(node: Node | None) -> Table:
+    return node if isinstance(node, dict) else {}
+
+
+def string(node: Node | None) -> str:
+    return node.value if isinstance(node, Scalar) else ""
+
+
+def listed(node: Node | None) -> list[Node]:
+    """The items of a list, or else the one node that stands for a list of itself."""
+    if node is None:
+        return []
+    return node if isinstance(node, list) else [node]

@@ -1,13 +1,15 @@
 import pytest
 
 from nixl_checks.formats.jobs import read_jobs
+from nixl_checks.formats.steps import whole_jobs
 from tests.scratch import source
 
 
 def commands(path, text):
     """Each job's `run` commands, with ? for what is unknown."""
     jobs = (
-        [step.command.unwrapped() for step in job.steps] for job in read_jobs(source(path, text))
+        [step.command.unwrapped() for step in steps]
+        for steps in whole_jobs(read_jobs(source(path, text)))
     )
     return [
         [
@@ -24,7 +26,7 @@ def commands(path, text):
     [
         ("run a 'b c' \"d $X e\" f\\<g", ["a | b c | d ? e | f<g"]),
         ('V=1; run "a==${V}" $V"x" "$V $V"', ["a==1 | 1x | 1 1"]),
-        ("V=${V:-2}; run $V ${W:-$V} ${V%.*}", ["2 | 2 | ?"]),
+        ("V=${V:-2}; run $V ${W:-$V} ${V@Q}", ["2 | 2 | ?"]),
         ("V=$(date); run ${V:-2}", ["?"]),
         ('A="x y"; B=(p q); B+=(r); run $A "${B[@]}"', ["x | y | p | q | r"]),
         ("V=1; if a; then V=2; run $V; else run $V; fi; run $V", ["2", "?", "?"]),
@@ -34,8 +36,10 @@ def commands(path, text):
         ("bash -c 'run a'; x=$(run b)", ["a", "b"]),
         ("cat <<EOF\nrun a\nEOF\n# run b", []),
         (" && ".join(["run a"] * 500), ["a"] * 500),
+        ('V=1; [ "$A" = b ] && V=2; test -z "$W" && W=3; run $V $W', ["? | 3"]),
+        ("V=1; case $(run a) in a) V=2; run $V;; esac; run $V", ["a", "2", "?"]),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_shell(script, expected):
     assert commands("a.sh", script) == [expected]
@@ -74,3 +78,88 @@ job:
     - run $V $X
 """
     assert commands(".gitlab-ci.yml", text) == [["lib", "3 | 2"]]
+
+
+@pytest.mark.parametrize(
+    ("word", "expected"),
+    [
+        ("${V%%.*} ${V%.*} ${V#*.} ${V##*.} ${V%x}", "13 13.3 3.1 1 13.3.1"),
+        (
+            "${V//./} ${V/./-} ${V//\\./} ${V:0:4} ${V:3} ${V:?unset}",
+            "1331 13-3.1 1331 13.3 3.1 13.3.1",
+        ),
+        ("${V//[.]/} ${V%$W} ${W%.*} ${#V} $1", "? ? ? ? ?"),
+        ("$(echo $V | cut -d. -f1,2 | tr -d .) $(echo -n $V | cut -d '.' -f -2)", "133 13.3"),
+        ("$(cut -d. -f2- <<< $V) `echo $V | cut -c1-2` $(echo 13 | cut -d. -f2)", "3.1 13 13"),
+        (
+            "$(printf %s $V | tr . -) $(echo $V | sed 's/\\.//g') $(echo $V | sed -e 's|[.]||')",
+            "13-3-1 1331 133.1",
+        ),
+        ("""$(echo $V | awk -F. '{print "cu" $1$2}')""", "cu133"),
+        ("$(echo $V | sed s/3/0/) $(echo $V | awk NR) $(echo $V | tr a-z A-Z)", "? ? ?"),
+        ("$(echo $V | cut -f1) $(echo $V | cut -d. -fx) $(echo $W | cut -d. -f1)", "? ? ?"),
+        ("$(echo a; echo b) $(echo a | (cat)) $(cat f)", "? ? ?"),
+    ],
+)
+def test_expansions_and_filters(word, expected):
+    assert commands("a.sh", f"V=13.3.1; run {word}") == [[expected.replace(" ", " | ")]]
+
+
+@pytest.mark.parametrize(
+    ("image", "expected"),
+    [
+        ("nvidia/cuda:12.8.1-devel-ubuntu24.04", "12.8.1"),
+        ("example.invalid/cuda-dl-base:26.08-cuda13.3-devel", "13.3.?"),
+        ("example.invalid/cuda-dl-base:26.08-devel", "?"),
+        ("ubuntu:12.04", "?"),
+    ],
+)
+def test_cuda_version_comes_from_the_tag(image, expected):
+    assert commands("Dockerfile", f"FROM {image} AS a\nFROM a\nRUN run $CUDA_VERSION") == [
+        [expected]
+    ]
+
+
+def test_github_matrix_gives_a_job_for_each_combination_that_differs():
+    text = """\
+jobs:
+  a:
+    strategy:
+      matrix:
+        os: [x, y]
+        v: [1, 2, 3]
+        exclude: [{v: 3}]
+        include: [{v: 2, more: {word: b}}, {v: 4}]
+    steps:
+      - run: run '${{ matrix.v }}' ${{ matrix.more.word }}
+      - {if: "${{ matrix.v == '1' }}", run: run one}
+      - {if: "matrix.v != '1' && success()", run: run other}
+      - {if: "matrix.v == '9' || always()", run: 'echo W=1 >> $GITHUB_ENV; run maybe'}
+      - run: run $W
+"""
+    assert commands("ci.yml", text) == [
+        ["1 | ?", "one", "maybe", "?"],
+        ["2 | b", "other", "maybe", "?"],
+        ["4 | ?", "other", "maybe", "?"],
+    ]
+
+
+def test_gitlab_matrix():
+    text = "a:\n  parallel: {matrix: [{V: [1, 2], OS: [x, y]}, {V: 3}]}\n  script: run $V\n"
+    assert commands(".gitlab-ci.yml", text) == [["1"], ["2"], ["3"]]
+
+
+def test_buildkite_steps_are_jobs():
+    text = """\
+env: {V: 1}
+steps:
+  - wait
+  - {command: "run $$V {{matrix}}", matrix: [a, b]}
+  - group: more
+    steps:
+      - env: {V: 2}
+        matrix: {setup: {x: [c]}}
+        commands: ["W=3", "run $V $W {{matrix.x}} {{matrix.y}}"]
+"""
+    assert commands("a.yml", text) == [["1 | a"], ["1 | b"], ["2 | 3 | c | ?"]]
+    assert commands(".buildkite/a.yml", "- command: run a") == [["a"]]

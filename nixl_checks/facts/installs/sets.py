@@ -19,9 +19,9 @@ from nixl_checks.formats.requirements import (
 from nixl_checks.formats.text import Source
 
 if TYPE_CHECKING:
-    from nixl_checks.formats.jobs import Step
     from nixl_checks.formats.pip_commands import PipCall
     from nixl_checks.formats.projects import Project
+    from nixl_checks.formats.steps import Step
 
 # Gives a reader's result for a path, or None if the file cannot be read.
 Facts = Callable[[Callable[[Source], Any], str], Any]
