@@ -21,7 +21,7 @@
   minimum_pre_commit_version: "3.2.0"
 - id: merge-damage
   name: merge-damage
-  description: Conflict markers, and syntax that no longer parses.
+  description: Conflict markers, broken syntax, lost names, and what is defined twice.
   entry: nixl-checks check --select merge-damage
   language: python
   require_serial: true

@@ -77,7 +77,10 @@ _TABLE = (
         },
     ),
     Check(
-        "merge-damage", ("conflict-marker", "broken-syntax"), default=True, by_file=_merge_damage
+        "merge-damage",
+        ("conflict-marker", "broken-syntax", "duplicate-key"),
+        default=True,
+        by_file=_merge_damage,
     ),
     Check(
         "tensor-truthiness",

@@ -199,6 +199,11 @@ class View:
         result = self if head is None or head in (*parents, self.commit) else self.at(head)
         return Merge(result, tuple(map(self.at, parents)))
 
+    def before_last_change(self, path: str) -> list["View"]:
+        """The parents of the commit, made or pending, that last changed a file."""
+        commit = self.last_changes([path], renames_are_edits=True)[path].commit
+        return [self.at(oid) for oid in (commit.parents if commit else self._snapshot.parents())]
+
     def at(self, commit: str) -> "View":
         return self._of(CommitSnapshot(self._git, commit))
 

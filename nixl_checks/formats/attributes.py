@@ -12,25 +12,42 @@ def attribute(text_of: Callable[[str], str], local: str, path: str, name: str) -
     """The value that `name=VALUE` gives to `path`. Deeper files, later lines and `local` win."""
     folders = ["", *(path[: match.end()] for match in re.finditer("/", path))]
     files = [(folder, text_of(folder + ATTRIBUTES_FILE)) for folder in folders]
+    # Git takes macros only from the top folder's file and from the local one.
+    macros = {
+        pattern.removeprefix("[attr]"): words
+        for pattern, words in _lines(f"{text_of(ATTRIBUTES_FILE)}\n{local}")
+        if pattern.startswith("[attr]")
+    }
     value = None
     for folder, text in [*files, ("", local)]:
-        for pattern, setting in _settings(text, name) if name in text else ():
-            if _matches(pattern, path.removeprefix(folder)):
-                value = setting.partition("=")[2] or None
+        for pattern, words in _lines(text):
+            own = [word for word in _expanded(words, macros) if _name_in(word) == name]
+            if (
+                own
+                and not pattern.startswith("[attr]")
+                and _matches(pattern, path.removeprefix(folder))
+            ):
+                value = own[-1].partition("=")[2] or None
     return value
 
 
-def _settings(text: str, name: str) -> Iterator[tuple[str, str]]:
-    macros: dict[str, list[str]] = {}
+def _lines(text: str) -> Iterator[tuple[str, list[str]]]:
     for line in text.split("\n"):
         if match := re.match(r'\s*(?:"([^"]+)"|([^\s#]\S*))\s+(.*)', line):
-            pattern = match[1] or match[2]
-            words = [each for word in match[3].split() for each in macros.get(word, [word])]
-            own = [word for word in words if word.lstrip("-!").partition("=")[0] == name]
-            if pattern.startswith("[attr]"):
-                macros[pattern.removeprefix("[attr]")] = own
-            else:
-                yield from ((pattern, word) for word in own)
+            yield match[1] or match[2], match[3].split()
+
+
+def _expanded(words: list[str], macros: dict[str, list[str]]) -> Iterator[str]:
+    pending, used = words[::-1], set()
+    while pending:
+        yield (word := pending.pop())
+        if word in macros and word not in used:
+            used.add(word)
+            pending += reversed(macros[word])
+
+
+def _name_in(setting: str) -> str:
+    return setting.lstrip("-!").partition("=")[0]
 
 
 def _matches(pattern: str, path: str) -> bool:

@@ -1,6 +1,8 @@
 """Reads YAML as a stream of events, so that tags run nothing and aliases expand to nothing."""
 
+import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import yaml
@@ -14,8 +16,57 @@ class Scalar(NamedTuple):
     last_line: int
 
 
+class Key(NamedTuple):
+    value: str
+    line: int
+    column: int
+
+
 Node = Scalar | list["Node"] | dict[str, "Node"]
 Table = dict[str, Node]
+
+
+# Without quotes these are no strings, so `1` and `"1"` are two keys.
+_NOT_A_STRING = r"[-+.]?\d.*|~|(?i:null|true|false)"
+
+
+def for_pyyaml(text: str) -> str:
+    """`text` without the common forms that YAML 1.2 or other readers allow, and PyYAML does not."""
+    if "%YAML" in text:  # yaml-cpp and OpenCV take a version line with no `---` after it
+        text = re.sub(r"(?m)^%YAML\b.*", "", text)
+    if "\t" in text:
+        text = re.sub(r"(?m)^ *\t[ \t]*(?=$)", "", text)
+    if dotted := set(re.findall(r"&([\w-]+\.[\w.-]*)", text)):
+        text = re.sub(
+            r"[&*]([\w.-]+)", lambda m: m[0].replace(".", "_") if m[1] in dotted else m[0], text
+        )
+    return text
+
+
+@lru_cache(maxsize=1)
+def repeated_keys(text: str) -> list[tuple[Key, Key]]:
+    """Each key that a mapping holds again, after its first copy. Raises as `events` does."""
+    repeats = []
+    # For each open collection: a mapping's keys, and whether a key came last.
+    stack: list[tuple[dict[object, Key] | None, bool]] = []
+    keys: dict[object, Key] | None = None
+    is_key = False
+    for event in events(text):
+        if isinstance(event, yaml.CollectionEndEvent):
+            keys, is_key = stack.pop()
+            continue
+        is_key = keys is not None and not is_key
+        if isinstance(event, yaml.CollectionStartEvent):
+            stack.append((keys, is_key))
+            keys, is_key = {} if isinstance(event, yaml.MappingStartEvent) else None, False
+        elif keys is not None and is_key and isinstance(event, yaml.ScalarEvent):
+            mark: Any = event.start_mark
+            key = Key(event.value, mark.line + 1, mark.column + 1)
+            is_quoted_value = bool(event.style and re.fullmatch(_NOT_A_STRING, key.value))
+            first = keys.setdefault((key.value, event.tag, is_quoted_value), key)
+            if first is not key and key.value != "<<":
+                repeats.append((first, key))
+    return repeats
 
 
 def events(text: str, fast: bool = True) -> Iterator[Any]:

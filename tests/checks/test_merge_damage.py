@@ -1,3 +1,4 @@
+import json
 import sys
 
 import pytest
@@ -112,6 +113,7 @@ BROKEN = [
     ("a.yaml", "a: *b\nc: &b 1\n", 1),
     ("a.json", '  "a": 1,\n  "b": 2\n}\n', 1),
     ("a.toml", "[a]\nb = True\nc = 1\nd = 'e'\n", 2),
+    ("a.ipynb", '{\n "cells": []\n "nbformat": 4\n}\n', 3),
     ("CMakeLists.txt", "a()\nb(c) d(e)\n", 2),
     ("a.py", "def f():\n    return g(\n        a=1,\n\ndef h():\n    return k(1)\n", 2),
     ("a.py", "x = [\n    f(\n        1,\n    g(\n        2,\n    ),\n]\n", 2),
@@ -248,6 +250,54 @@ def test_marker_size_comes_from_what_is_read(repo):
         "sub/b.txt:6 conflict-marker",
     ]
     assert repo.found() == ["sub/a.txt:6 conflict-marker", "sub/b.txt:6 conflict-marker"]
+
+
+def test_markers_of_other_lengths_and_places(repo):
+    cells = [
+        {"source": ["Title\n", "=======\n"], "outputs": [{"text": [">>>>>>> out\n"]}]},
+        {"source": ['<span style="color:red"><b><<<<<<< local</b></span>']},
+        {"source": "a = 1\n=======\nb\n>>>>>>> remote\n", "id": "=======\n>>>>>>> a"},
+    ]
+    repo.commit(
+        {
+            ".gitattributes": "[attr]wide conflict-marker-size=9\n[attr]docs text wide docs\n",
+            "sub/.gitattributes": "[attr]own conflict-marker-size=8\n*.txt docs\n*.log own\n",
+            "sub/a.txt": "a\n>>>>>>>>> b\n>>>>>>> c\n",
+            "sub/b.log": ">>>>>>> c\n",
+            "a.ipynb": json.dumps({"cells": cells}, indent=1),
+            "banner.txt": "<<<<<<<<\n========\n>>>>>>>> start here\n",
+            "left.txt": "a\n>>>>>>>> topic:right.txt\n",
+            "whole.txt": "<<<<<<<< HEAD\na\n========\n>>>>>>>> topic\n",
+        }
+    )
+    lines = "a.ipynb:18 left.txt:2 sub/a.txt:2 sub/b.log:1 whole.txt:1"
+    assert repo.found() == [f"{each} conflict-marker" for each in lines.split()]
+
+
+def test_marker_size_that_arrives_with_the_merge(repo):
+    repo.commit({"a.txt": "a\n"})
+    repo.git("checkout", "-b", "topic")
+    attributes = "*.txt conflict-marker-size=32\n"
+    repo.commit({"a.txt": "b\n", "guide.txt": CONFLICT, ".gitattributes": attributes})
+    repo.git("checkout", "main")
+    repo.commit({"a.txt": "c\n"})
+    assert repo.call("git", "merge", "topic").returncode == 1
+    repo.stage({})
+    assert repo.found("--staged") == ["a.txt:1 conflict-marker"]
+
+
+def test_finding_moves_to_the_hunk_that_broke_the_file(repo):
+    flat = "".join(f"int a{n};\n" for n in range(30))
+    text = f"namespace a {{\n{flat}}}\nnamespace b {{\n{flat.upper()}}}\n"
+    repo.commit({"a.cpp": text})
+    broken = text.replace("}\nnamespace b", "namespace b").replace("a3;", "b3;")
+    repo.write({"a.cpp": broken})
+    assert repo.found() == ["a.cpp:32 broken-syntax"]
+    repo.commit({})
+    repo.commit({"a.cpp": broken + "int later;\n"})
+    assert repo.found("--rev=HEAD") == ["a.cpp:32 broken-syntax"]
+    repo.commit({"new.cpp": broken})
+    assert repo.found("new.cpp") == ["new.cpp:1 broken-syntax"]
 
 
 def test_bad_resolution_shows_the_lost_line(repo):

@@ -32,30 +32,46 @@ def reads(path: str) -> bool:
 def check_file(source: Source, view: View) -> Iterator[Finding]:
     if markers := conflict_markers(source, view):
         yield from markers
-    elif "broken-syntax" in view.rules and (damage := _damage_among_headers(source, view)):
-        from nixl_checks.checks.merge_damage.resolution import lost_in_merge
+        return
+    kind = _kind(source)
+    wants_keys = "duplicate-key" in view.rules and kind in ("json", "toml", "yaml")
+    if not wants_keys and "broken-syntax" not in view.rules:
+        return
+    if damage := _damage_among_headers(source, view):
+        if "broken-syntax" in view.rules:
+            yield _broken_syntax(source, damage, view)
+    elif wants_keys:
+        from nixl_checks.checks.merge_damage.keys import duplicate_keys
 
-        last = max(1, len(source.lines) - (not source.lines[-1]))
-        place = Place(source.path, min(max(damage.line, 1), last), max(damage.column, 1))
-        related = [
-            Related(Place(source.path, min(line, last)), note)
-            for line, note in damage.notes
-            if min(line, last) != place.line
-        ]
-        lost = lost_in_merge(source, damage, view, find_damage)
-        merged = "; both parents of the merge are sound, so its resolution broke the file"
-        yield Finding(
-            "broken-syntax",
-            place,
-            damage.message + (merged if lost is not None else ""),
-            damage.remedy,
-            related=(*related, *(lost or ())),
-        )
+        yield from duplicate_keys(source, kind)
+
+
+def _kind(source: Source) -> str:
+    return "json" if source.path.endswith(".ipynb") else kind_of(source.path, source.text)
+
+
+def _broken_syntax(source: Source, damage: Damage, view: View) -> Finding:
+    from nixl_checks.checks.merge_damage.placing import at_its_cause
+    from nixl_checks.checks.merge_damage.resolution import lost_in_merge
+
+    damage = at_its_cause(source, damage, view, find_damage)
+    last = max(1, len(source.lines) - (not source.lines[-1]))
+    place = Place(source.path, min(max(damage.line, 1), last), max(damage.column, 1))
+    related = [
+        Related(Place(source.path, min(line, last)), note)
+        for line, note in damage.notes
+        if min(line, last) != place.line
+    ]
+    message = damage.message
+    if (lost := lost_in_merge(source, damage, view, find_damage)) is not None:
+        message += "; both parents of the merge are sound, so its resolution broke the file"
+        related += lost
+    return Finding("broken-syntax", place, message, damage.remedy, related=tuple(related))
 
 
 def find_damage(source: Source) -> Damage | None:
     """What keeps a file from parsing, as far as the file alone shows. May raise Unjudgeable."""
-    kind = kind_of(source.path, source.text)
+    kind = _kind(source)
     if kind not in _JUDGES:
         return None
     module, function = _JUDGES[kind]

@@ -1,14 +1,15 @@
 """Judges TOML, YAML and JSON by their parsers."""
 
 import re
+from collections import deque
 
 from nixl_checks.checks.merge_damage.damage import Damage, is_template
 from nixl_checks.checks.merge_damage.nesting import brackets_balance, locate_bracket
 from nixl_checks.formats.text import Source, blanked
 from nixl_checks.model.errors import Unjudgeable
 
-_JSON_STRING = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"?'
-_JSON_COMMENT = r"//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)"
+JSON_STRING = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"?'
+JSON_COMMENT = r"//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)"
 # Editors and compilers that allow comments in these files allow trailing commas too.
 _LENIENT_JSON = (
     r"(?:^|/)(?:\.vscode/|\.?devcontainer|[tj]sconfig|\.eslintrc|\.babelrc|pyrightconfig)"
@@ -38,18 +39,16 @@ def judge_toml(source: Source) -> Damage | None:
 def judge_json(source: Source) -> Damage | None:
     if not (damage := _json_error(source.text)):
         return None
-    plain = re.sub(
-        f"({_JSON_STRING})|{_JSON_COMMENT}", lambda m: m[1] or blanked(m[0]), source.text
-    )
+    plain = re.sub(f"({JSON_STRING})|{JSON_COMMENT}", lambda m: m[1] or blanked(m[0]), source.text)
     if plain != source.text or re.search(_LENIENT_JSON, source.path):
-        plain = re.sub(rf"({_JSON_STRING})|,(?=\s*[]}}])", lambda m: m[1] or " ", plain)
+        plain = re.sub(rf"({JSON_STRING})|,(?=\s*[]}}])", lambda m: m[1] or " ", plain)
         damage = _json_error(plain)
     if not damage or not plain.strip():
         return None
     lines = (line for line in plain.split("\n") if line.strip())
     if not any(map(_json_error, lines)):  # JSON Lines
         return None
-    code = re.sub(_JSON_STRING, lambda m: '"'.ljust(len(m[0])), plain)
+    code = re.sub(JSON_STRING, lambda m: '"'.ljust(len(m[0])), plain)
     return _unless_template(source, damage, code)
 
 
@@ -72,7 +71,7 @@ def _json_error(text: str) -> Damage | None:
     import json
 
     if text.count("[") + text.count("{") > 1000:
-        brackets_balance(re.sub(_JSON_STRING, "", text))  # refuses what is nested too deeply
+        brackets_balance(re.sub(JSON_STRING, "", text))  # refuses what is nested too deeply
     try:
         json.loads(text, parse_int=str)
     except json.JSONDecodeError as error:
@@ -83,13 +82,14 @@ def _json_error(text: str) -> Damage | None:
 def _yaml_error(source: Source, fast: bool) -> Damage | None:
     import yaml
 
-    from nixl_checks.formats.yaml_tree import events
+    from nixl_checks.formats.yaml_tree import events, for_pyyaml, repeated_keys
 
-    # yaml-cpp and OpenCV take a version line with no `---` after it, and their users write that.
-    text = re.sub(r"(?m)^%YAML\b.*", "", source.text) if "%YAML" in source.text else source.text
+    text = for_pyyaml(source.text)
     try:
-        for _ in events(text, fast):
-            pass
+        if fast:
+            repeated_keys(text)  # which keeps its answer for duplicate-key
+        else:
+            deque(events(text, fast=False), maxlen=0)
     except yaml.MarkedYAMLError as error:
         mark, opened = error.problem_mark, error.context_mark
         line, column = (mark.line + 1, mark.column + 1) if mark else (1, 1)

@@ -12,6 +12,7 @@ from nixl_checks.model.finding import Finding, Place, Related
 _DEFAULT_SIZE = 7
 # Beginning with a newline, and not with `^`, lets the search skip ahead quickly.
 _CANDIDATE = re.compile(r"\n(?:(<{3,}|>{3,}|\|{3,})(?: [^\n]*)?|(={3,})[ \t]*)(?=\n)")
+_RENAME_LABEL = r"\S+ [^\s:]+(?: \(.*\))?:[^\s<>]+"
 _NAMES = {"<": "start", "|": "base", "=": "divider", ">": "end"}
 _MOST_FINDINGS = 1000
 
@@ -22,20 +23,61 @@ class _Marker(NamedTuple):
 
 
 def conflict_markers(source: Source, view: View) -> list[Finding]:
-    candidates = list(_CANDIDATE.finditer(f"\n{source.text}\n"))
-    if not candidates:
+    found = _in_text(source, view)
+    if not found and suffix_of(source.path) == "ipynb" and re.search("<{7}|>{7}", source.text):
+        from nixl_checks.checks.merge_damage.notebooks import markers_in_cells
+
+        return markers_in_cells(source, lambda cells: _of_size(cells, _DEFAULT_SIZE))
+    return found
+
+
+def _in_text(source: Source, view: View) -> list[Finding]:
+    if not (candidates := _candidates(source)):
         return []
     size = _marker_size(source.path, view)
-    markers = [
-        _Marker(source.place(match.start()).line, run)
-        for match in candidates
-        if len(run := match[1] or match[2]) == size
+    found = _of_size(source, size)
+    # Other lengths count only if a start or an end shows that git wrote them.
+    ends = {marker for marker in candidates if marker.run[0] in "<>" and len(marker.run) != size}
+    for other in sorted({len(marker.run) for marker in ends} - set(range(_DEFAULT_SIZE))):
+        lines = [source.line(marker.line) for marker in ends if len(marker.run) == other]
+        if (other == size + 1 and _is_of_rename(lines)) or _is_of_a_parent(
+            lines, other, source, view
+        ):
+            found += _of_size(source, other)
+    return found
+
+
+def _candidates(source: Source) -> list[_Marker]:
+    return [
+        _Marker(source.place(match.start()).line, match[1] or match[2])
+        for match in _CANDIDATE.finditer(f"\n{source.text}\n")
     ]
+
+
+def _of_size(source: Source, size: int) -> list[Finding]:
+    markers = [marker for marker in _candidates(source) if len(marker.run) == size]
     look_alikes = _LookAlikes(source)
     groups = [
         group for group in _conflicts(markers, look_alikes) if not look_alikes.explains(group)
     ]
     return [_finding(source, group) for group in groups[:_MOST_FINDINGS]]
+
+
+def _is_of_rename(lines: list[str]) -> bool:
+    """Git adds a sign in a file that both sides renamed, and labels it `COMMIT:PATH`."""
+    signs = {line[0] for line in lines if re.match(r"\S+ [^\s<>]", line)}
+    return signs == {"<", ">"} or any(re.fullmatch(_RENAME_LABEL, line) for line in lines)
+
+
+def _is_of_a_parent(lines: list[str], size: int, source: Source, view: View) -> bool:
+    """Git writes markers by the attributes from before the merge, which may bring new ones."""
+    if not any(re.fullmatch(r"\S+ [^<>]+", line) for line in lines):  # git labels its markers
+        return False
+    parents = merge.parents if (merge := view.merge()) else ()
+    if size not in (_marker_size(source.path, each) for each in parents):
+        return False
+    versions = filter(None, (each.source(source.path) for each in parents))
+    return bool(set(lines).difference(*(each.lines for each in versions)))
 
 
 def _marker_size(path: str, view: View) -> int:

@@ -1,9 +1,7 @@
 """Shows what a merge's resolution lost, when the file is sound in the merge's parents."""
 
-from collections.abc import Callable
-from difflib import SequenceMatcher
-
-from nixl_checks.checks.merge_damage.damage import Damage
+from nixl_checks.checks.merge_damage.damage import Damage, Judge
+from nixl_checks.checks.merge_damage.placing import hunks
 from nixl_checks.facts.view import View
 from nixl_checks.formats.text import Source
 from nixl_checks.model.errors import Refusal, Unjudgeable
@@ -11,14 +9,13 @@ from nixl_checks.model.finding import Place, Related
 
 _NEAR_LINES = 15
 _MOST_SHOWN = 6
-_MOST_COMPARED_LINES = 20_000
 
 
 def lost_in_merge(
     source: Source,
     damage: Damage,
     view: View,
-    find_damage: Callable[[Source], Damage | None],
+    find_damage: Judge,
 ) -> list[Related] | None:
     """The parents' lines near the damage that are gone; None if no merge is to blame."""
     try:
@@ -53,14 +50,9 @@ def lost_in_merge(
 
 
 def _lost_lines(parent: Source, merged: Source) -> list[tuple[int, str]]:
-    if max(len(parent.lines), len(merged.lines)) > _MOST_COMPARED_LINES:
-        return []
     lost = []
-    for action, start, end, at, until in SequenceMatcher(
-        None, parent.lines, merged.lines
-    ).get_opcodes():
-        if action in ("delete", "replace"):
-            kept = {line.strip() for line in merged.lines[at:until]}
-            texts = (line.strip() for line in parent.lines[start:end])
-            lost += [(min(at + 1, len(merged.lines)), t) for t in texts if t and t not in kept]
+    for hunk in hunks(parent, merged):
+        kept = {"", *(line.strip() for line in hunk.new)}
+        line = min(hunk.line, len(merged.lines))
+        lost += [(line, text) for text in map(str.strip, hunk.old) if text not in kept]
     return lost

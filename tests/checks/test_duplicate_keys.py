@@ -1,0 +1,39 @@
+import pytest
+
+from nixl_checks.checks.merge_damage.keys import duplicate_keys
+from nixl_checks.formats.kinds import kind_of
+from tests.scratch import source
+
+PACKAGE = '[[package]]\nname = "a"\nversion = "1.0.0"\n'
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "repeats"),
+    [
+        ("a.yml", "a: 1\nb:\n  a: [a, a]\n'a': 2\n", [("a", 1, 4)]),
+        ("a.yml", "- a: &b {c: 1, c: 2}\n  d: *b\n  d: a\n- a: 1\n", [("c", 1, 1), ("d", 2, 3)]),
+        ("a.yml", "a: &b.1 1\n\t\nc: *b.1\na: 2\n", [("a", 1, 4)]),
+        ("a.yml", "a: 1\n---\na: 1\n<<: {}\n<<: {}\n? [b]\n: 1\n? [b]\n: 2\n", []),
+        ("a.yml", "1: a\n'1': b\n${{ else }}: a\n${{ else }}: b\n", []),
+        ("a.yml", "a: 1  # [linux]\na: 2  # [win]\n", []),
+        ("a.yml", "#@ if b:\na: 1\n#@ else:\na: 2\n", []),
+        ("a.yml", "{{- if b }}\na: 1\n{{- else }}\na: 2\n", []),
+        ("a.json", '{"a": {"a": "b", "b": 1},\n"\\u0061": 2}', [("a", 1, 2)]),
+        ("a.json", '{\n// "a": {\n"a": 1,\n"a": 2,\n}', [("a", 3, 4)]),
+        ("a.json", '{"a": 1}\n{"a": "\\"a\\": {", "\\q": 1}\n', []),
+        ("a.json", '{"//": 1, "//": 2, "_comment": 1, "_comment": 2}', []),
+        ("Cargo.lock", f"{PACKAGE}\n{PACKAGE}", [("a 1.0.0", 1, 5)]),
+        ("Cargo.lock", f'{PACKAGE}source = "git+b"\n\n{PACKAGE}', []),
+        ("uv.lock", f"{PACKAGE}\n{PACKAGE}", []),
+    ],
+)
+def test_repeats(path, text, repeats):
+    found = duplicate_keys(source(path, text), kind_of(path))
+    assert [
+        (each.subject, each.related[0].place.line, each.place.line) for each in found
+    ] == repeats
+
+
+def test_a_broken_file_is_not_searched_for_keys(repo):
+    repo.commit({"a.json": '{"a": {"b": 1,\n"c": {"b": 2}, "b": 3}\n'})
+    assert repo.found("--select=duplicate-key") == []
