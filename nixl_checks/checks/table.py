@@ -116,6 +116,7 @@ _TABLE = (
             "components": STRINGS,
             "patterns": TableOf(REGEXES),
             "versions": TableOf(str),
+            "groups": TableOf(PATTERNS),
             "image-tags": bool,
         },
     ),

@@ -55,10 +55,11 @@ def _versions(parser: ArgumentParser) -> None:
 
 
 def _bump(parser: ArgumentParser) -> None:
-    parser.add_argument("component", help="such as doca")
+    parser.add_argument("component", help="such as doca, ucx or project")
     parser.add_argument(
         "version", help="such as 1.22.0 or, with build and train, 3.5.0-082000-26.07"
     )
+    parser.add_argument("--group", default="", metavar="NAME", help="move only this group's pins")
     parser.add_argument("--diff", action="store_true", help="show the patch, and change nothing")
     _add_repository_options(parser)
 

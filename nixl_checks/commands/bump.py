@@ -3,17 +3,18 @@
 from nixl_checks.commands import opening
 from nixl_checks.commands.bumping import plan_bump
 from nixl_checks.commands.options import Options
-from nixl_checks.facts.versions.release import parse_release
 from nixl_checks.repo.rewriting import write_all
 from nixl_checks.report.patch import patch
 from nixl_checks.report.terminal import emit
-from nixl_checks.report.versions import bump_summary
+from nixl_checks.report.versions import Shortfall, bump_summary, shortfall_text
 
 
 def run(options: Options) -> int:
-    target = parse_release(options.version)
     files, settings = opening.open_repository(options)
-    bump = plan_bump(files, settings, options.component, target)
+    bump = plan_bump(files, settings, options.component, options.version, options.group)
+    if isinstance(bump, Shortfall):
+        emit(shortfall_text(bump), to_stderr=True)
+        return 2
     if not options.diff:
         write_all(files.snapshot.git, bump.rewrites)
     emit(patch(bump.rewrites))

@@ -2,86 +2,98 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator, Mapping
 
-from nixl_checks.checks.version_drift.components import load_components
+from nixl_checks.checks.version_drift.components import load_components, not_a_version
+from nixl_checks.checks.version_drift.leftovers import leftovers
 from nixl_checks.checks.version_drift.survey import survey
 from nixl_checks.commands.opening import whole_view
 from nixl_checks.facts.files import Files
-from nixl_checks.facts.versions.release import Release
-from nixl_checks.facts.versions.sites import Site
-from nixl_checks.facts.versions.survey import Survey
+from nixl_checks.facts.versions.release import Release, parse_release
+from nixl_checks.facts.versions.respelling import completed, lacks, new_text
+from nixl_checks.facts.versions.site import Site
 from nixl_checks.facts.view import View
-from nixl_checks.model.errors import Refusal
+from nixl_checks.model.errors import Refusal, unknown
 from nixl_checks.model.finding import Edit, Rewrite
-from nixl_checks.report.versions import Bump
+from nixl_checks.report.versions import Bump, Shortfall
 from nixl_checks.settings.loading import Settings
 
-_PART_NAMES = {
-    "version": "a full version",
-    "build": "a build number",
-    "train": "a train",
-    "other": "a build number of its own kind (edit it by hand, or suppress it)",
-}
 
-
-def plan_bump(files: Files, settings: Settings, name: str, target: Release) -> Bump:
+def plan_bump(
+    files: Files, settings: Settings, name: str, version: str, group: str = ""
+) -> Bump | Shortfall:
     view = whole_view("version-drift", files, settings)
-    found = survey(view, next(c for c in load_components(view.options, name) if c.name == name))
-    pins = [pin for pin in found.pins if not pin.commit]
+    component = next(each for each in load_components(view.options, name) if each.name == name)
+    target = parse_release(version)
+    if not target or (component.is_project and version.endswith(".x")):
+        raise Refusal(not_a_version(version, component))
+    _require_group(view, group)
+    found = survey(view, component)
+    pins = [
+        pin
+        for pin in found.movable_pins(group)
+        if not pin.follows or Release(pin.follows).same_version(target)
+    ]
     if not pins:
-        raise Refusal(f"there is no pin of {found.component.name} to bump")
+        raise Refusal(_no_pins(name, group, {pin.group for pin in found.pins if not pin.commit}))
+    if lacking := lacks(pins, target):
+        return Shortfall(component, target, lacking, completed(target, pins))
     edits: dict[str, set[Edit]] = defaultdict(set)
-    lacking: dict[str, None] = {}
     for pin in pins:
-        for part, (start, end) in pin.spans:
-            if (text := _new_text(pin, part, target)) is None:
-                lacking[f"{pin.place} needs {_PART_NAMES[part]}"] = None
-            elif text:
-                edits[pin.place.path].add(Edit(start, end, text))
-    if lacking:
-        raise Refusal(
-            f"nothing was changed, because {target} does not say enough: {'; '.join(lacking)}. "
-            "A full release is written like 3.5.0-082000-26.07"
-        )
-    if found.component.reference:
-        edits[settings.path or ""].add(_settings_edit(view, settings.path or "", found, target))
+        edits[pin.place.path].update(_edits(pin, target))
+    if component.reference and not group and not _says(component.reference, target):
+        path = settings.path or ""
+        edits[path].add(_settings_edit(view, path, name, target))
+    left = leftovers(view, found, pins, target, group, edits)
+    return Bump(_rewrites(files, edits), left, sorted(set(view.skipped)))
+
+
+def _require_group(view: View, group: str) -> None:
+    groups = view.options.get("groups", {})
+    if group and not groups:
+        raise Refusal(f"unknown group '{group}'; the settings have no 'version-drift.groups'")
+    if group and group not in groups:
+        raise unknown("group", group, groups)
+
+
+def _no_pins(name: str, group: str, groups_with_pins: set[str]) -> str:
+    if group:
+        return f"there is no pin of {name} to bump in the group {group}"
+    if others := sorted(groups_with_pins - {""}):
+        return f"there is no pin of {name} to bump outside the groups; try --group {others[0]}"
+    return f"there is no pin of {name} to bump"
+
+
+def _says(reference: Release, target: Release) -> bool:
+    """Whether the version in the settings already stands for `target`."""
+    return reference.agrees_with(target) and len(reference.numbers) <= len(target.numbers)
+
+
+def _edits(pin: Site, target: Release) -> Iterator[Edit]:
+    for part in pin.parts:
+        if text := new_text(pin, part.name, target):
+            yield Edit(part.start, part.end, text)
+
+
+def _rewrites(files: Files, edits: Mapping[str, set[Edit]]) -> dict[str, Rewrite]:
     rewrites = {}
-    for path, group in edits.items():
+    for path, in_file in edits.items():
         # In a large repository the text that gave the spans is let go, and read again here.
         source = files.source(path)
         if not source or source.checksum != files.first_checksum(path):
             raise Refusal(f"nothing was changed: {path} was edited meanwhile; run again")
-        if (after := source.edited(group)) != source.data:
+        if (after := source.edited(in_file)) != source.data:
             rewrites[path] = Rewrite(source.data, after)
-    done = set(pins)
-    others = (site for site in found.sites if site not in done)
-    left = [s for s in others if s.commit or "floor" in s.role or not s.release.agrees_with(target)]
-    return Bump(rewrites, left, view.skipped)
+    return rewrites
 
 
-def _new_text(pin: Site, part: str, target: Release) -> str | None:
-    """The new text of one part; "" to leave it; None if the target does not tell."""
-    if part == "version":
-        old = pin.release.version
-        count = len(pin.release.numbers)
-        if count > len(target.numbers):
-            return "" if pin.release.same_version(target) else None
-        if count > 2 or not re.fullmatch(r"v?\d+(?:\.\d+)?(?:\.x)?", old):
-            return "v" * old.startswith("v") + target.version
-        numbers = re.findall(r"\d+", target.version)[:count]
-        return "v" * old.startswith("v") + ".".join(numbers) + ".x" * old.endswith(".x")
-    given: str = getattr(target, part, "")
-    is_current = pin.release.version and pin.release.agrees_with(target)
-    return given or ("" if is_current else None)
-
-
-def _settings_edit(view: View, path: str, found: Survey, target: Release) -> Edit:
-    name = found.component.name
+def _settings_edit(view: View, path: str, name: str, target: Release) -> Edit:
     source = None if path.startswith("..") else view.source(path)
     written = re.escape(view.options["versions"][name])
-    match = source and re.search(
-        rf"""\b{re.escape(name)}["']?\s*=\s*["']({written})["']""", source.text
-    )
+    entry = rf"""(?m)^[^#\n]*?\b{re.escape(name)}["']?\s*=\s*["']({written})["']"""
+    # In pyproject.toml, a dependency of the same name may come before our table.
+    start = max(0, source.text.find("tool.nixl-checks")) if source else 0
+    match = source and re.compile(entry).search(source.text, start)
     if not match:
         raise Refusal(
             f"nothing was changed: remove 'version-drift.versions.{name}' from {path} first"

@@ -33,5 +33,6 @@ class Options:
     # bump
     component: str = ""
     version: str = ""
+    group: str = ""
     # explain
     id: str | None = None

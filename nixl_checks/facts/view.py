@@ -65,6 +65,13 @@ class View:
         return self._settings.path in (self.changed or ())
 
     @property
+    def settings_flags(self) -> list[str]:
+        """What a command in a finding's advice needs, to run under the same settings."""
+        flags = self._settings.flags
+        given = {"--config": flags.config, "--preset": flags.preset}
+        return [word for flag, value in given.items() if value for word in (flag, value)]
+
+    @property
     def unmerged(self) -> frozenset[str]:
         """The changed files of a branch that has yet to be merged."""
         return self._scope.unmerged

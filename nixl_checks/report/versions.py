@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from nixl_checks.facts.versions.sites import Site
+from nixl_checks.facts.versions.component import Component
+from nixl_checks.facts.versions.release import Release
+from nixl_checks.facts.versions.respelling import Lack
+from nixl_checks.facts.versions.site import Site
 from nixl_checks.facts.versions.survey import Survey
 from nixl_checks.model.finding import Place, Rewrite, Skipped
 from nixl_checks.report.json import dumped, skipped_objects
@@ -11,6 +14,12 @@ from nixl_checks.report.terminal import columns, counted, printable
 from nixl_checks.report.text import skipped_lines
 
 _ROLE_ORDER = ("pin", "floor", "prose floor", "image", "mention")
+_NEEDS = {
+    "version": "a full version",
+    "build": "a build number",
+    "train": "a train",
+    "other": "a build number of its own kind (edit it by hand, or suppress it)",
+}
 
 
 class Bump(NamedTuple):
@@ -19,11 +28,21 @@ class Bump(NamedTuple):
     skipped: list[Skipped]
 
 
+class Shortfall(NamedTuple):
+    """A bump that is refused, because its target does not tell all that the pins write."""
+
+    component: Component
+    target: Release
+    lacks: list[Lack]
+    full_version: Release
+
+
 class Row(NamedTuple):
     version: str
     role: str
     place: Place
     status: str
+    group: str
 
 
 def rows(survey: Survey) -> list[Row]:
@@ -32,20 +51,28 @@ def rows(survey: Survey) -> list[Row]:
     ordered = sorted(survey.sites, key=lambda site: site.release.order, reverse=True)
     found: dict[tuple[object, ...], Row] = {}
     for site in sorted(ordered, key=lambda site: _ROLE_ORDER.index(site.role)):
-        status = ("too high" if site.role == "floor" else "lags") if survey.lags(site) else ""
-        status = "suppressed" if site.role == "pin" and site not in voting else status
-        row = Row(_version(site), site.role.removeprefix("prose "), site.place, status)
-        found.setdefault((*site.place[:2], site.release.version, row.role), row)
+        status = ""
+        if site.role == "pin" and site not in voting:
+            status = "suppressed"
+        elif survey.lags(site):
+            status = "too high" if site.role == "floor" else "lags"
+        row = Row(_version(site), _role(site), site.place, status, site.group)
+        found.setdefault((site.place.path, site.place.line, site.release.version, row.role), row)
     return list(found.values())
 
 
 def as_text(surveys: Sequence[Survey], skipped: Sequence[Skipped]) -> str:
     lines = []
     for survey in surveys:
-        reference = f"reference {survey.reference}" if survey.reference else "no pins"
-        lines.append(f"{survey.component.name}: {reference}")
-        table = [(row.version, row.role, row.status, str(row.place)) for row in rows(survey)]
-        lines += [*columns([("VERSION", "ROLE", "STATUS", "SITE"), *table] if table else []), ""]
+        every_row = rows(survey)
+        for group in sorted({"", *(row.group for row in every_row)}):
+            title = survey.component.name + (f", group {group}" if group else "")
+            reference = survey.references.get(group)
+            lines.append(f"{title}: reference {reference}" if reference else f"{title}: no pins")
+            in_group = [row for row in every_row if row.group == group]
+            if table := [(row.version, row.role, row.status, str(row.place)) for row in in_group]:
+                lines += columns([("VERSION", "ROLE", "STATUS", "SITE"), *table])
+            lines.append("")
     return "\n".join([*map(printable, lines), *skipped_lines(skipped)]).rstrip() + "\n"
 
 
@@ -56,40 +83,62 @@ def as_json(surveys: Sequence[Survey], skipped: Sequence[Skipped]) -> str:
 
 
 def objects(surveys: Sequence[Survey]) -> list[dict[str, Any]]:
-    return [
-        {
-            "name": survey.component.name,
-            "reference": str(survey.reference) if survey.reference else None,
-            "sites": [
-                {
-                    **row.place._asdict(),
-                    "version": row.version,
-                    "role": row.role,
-                    "status": row.status,
-                }
-                for row in rows(survey)
-            ],
-        }
-        for survey in surveys
-    ]
+    return list(map(_component_object, surveys))
+
+
+def _component_object(survey: Survey) -> dict[str, Any]:
+    found: dict[str, Any] = {
+        "name": survey.component.name,
+        "reference": str(survey.reference) if survey.reference else None,
+        "sites": list(map(_site_object, rows(survey))),
+    }
+    if groups := {group: str(release) for group, release in survey.references.items() if group}:
+        found["groups"] = groups
+    return found
+
+
+def _site_object(row: Row) -> dict[str, Any]:
+    found = {**row.place._asdict(), "version": row.version, "role": row.role, "status": row.status}
+    return {**found, "group": row.group} if row.group else found
 
 
 def bump_summary(bump: Bump, written: bool) -> str:
-    verb = "Changed" if written else "Would change"
-    lines = [
-        f"{verb} {counted(len(bump.rewrites), 'file')}."
-        if bump.rewrites
-        else "Every pin already agrees."
-    ]
+    lines = ["Every pin already agrees."]
+    if bump.rewrites:
+        verb = "Changed" if written else "Would change"
+        lines = [f"{verb} {counted(len(bump.rewrites), 'file')}."]
     if bump.left:
-        table = dict.fromkeys(
-            (_version(s), s.role.removeprefix("prose "), str(s.place)) for s in bump.left
-        )
-        lines += ["Left for you to review:", *columns(list(table))]
+        table = [
+            (_version(site), _role(site), str(site.place), site.group and f"group {site.group}")
+            for site in bump.left
+        ]
+        lines += ["Left for you to review:", *columns(table)]
     if bump.rewrites:
         lines.append("Any checksum of a download needs updating by hand.")
     return "\n".join([*map(printable, lines), *skipped_lines(bump.skipped)]) + "\n"
 
 
+def shortfall_text(shortfall: Shortfall) -> str:
+    needs: dict[str, dict[str, None]] = {}
+    for pin, part in shortfall.lacks:
+        needs.setdefault(str(pin.place), {})[_NEEDS[part]] = None
+    lines = [f"nixl-checks: nothing was changed, because {shortfall.target} does not say enough:"]
+    lines += [f"  {place} needs {' and '.join(parts)}" for place, parts in needs.items()]
+    component, missing = shortfall.component, {each.part for each in shortfall.lacks}
+    if missing & {"build", "train"}:
+        lines += [
+            f"Write {component.name} as VERSION-BUILD-TRAIN, like {component.example}.",
+            "The build is six digits, and the train is the year and month of the release.",
+            "Neither follows from the version; both are in the name of the release's download.",
+        ]
+    elif "version" in missing:
+        lines.append(f"Write a full version of {component.name}, like {shortfall.full_version}.")
+    return "\n".join(map(printable, lines)) + "\n"
+
+
 def _version(site: Site) -> str:
     return site.commit[:12] or str(site.release)
+
+
+def _role(site: Site) -> str:
+    return site.role.removeprefix("prose ")

@@ -43,6 +43,7 @@ class Settings(NamedTuple):
     rules: frozenset[str]
     # The settings file as a path in the repository, if it is one.
     path: str | None
+    flags: Flags = Flags()
 
     def options(self, check: str) -> Mapping[str, Any]:
         options: Mapping[str, Any] = self.table.get(check, {})
@@ -64,7 +65,8 @@ def settings_in(catalog: Catalog, source: Source | None, flags: Flags) -> Settin
     table = parse(catalog, source) if source else {}
     if preset := flags.preset or table.get("preset"):
         table = _merged(_preset(preset), table)
-    return Settings(table, _selected(catalog, table, flags), source.path if source else None)
+    path = source.path if source else None
+    return Settings(table, _selected(catalog, table, flags), path, flags)
 
 
 def find_settings_file(source_of: SourceOf) -> Source | None:

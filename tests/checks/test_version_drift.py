@@ -185,25 +185,42 @@ def test_versions(repo):
     }
 
 
-def test_bump_keeps_each_spelling(repo):
-    def script(version, *rest):
-        lines = (
-            DEB.format(version, *rest)
-            + RPM.format(version, *rest)
-            + f"DOCA_VER={version[:3]}\nV={version}\n"
-        )
-        kept = "# DOCA 3.3\nDOCA_VER=2.9.0 # nixl-checks: ignore[drift]\n"
-        return (lines + DEB.format("${V}", *rest) + kept).replace("\n", "\r\n")
+def test_own_patterns_are_not_joined_by_a_component_that_was_not_asked_for(repo):
+    patterns = "[version-drift]\npatterns.nccl = ['A=(?P<version>.+)']\n"
+    repo.commit({".nixl-checks.toml": patterns, "a.sh": "A=2.2.0\nNCCL_VERSION=2.1.0\n"})
+    assert repo.found() == []
+    repo.commit({".nixl-checks.toml": patterns + 'components = ["nccl"]\n'})
+    assert repo.found() == ["a.sh:2 drift"]
 
-    repo.commit({"a.sh": script(*OLD), "b.sh": "UCX_REF=v1.21.x\nUCX_REF=v1.18.0\n"})
-    assert "a.sh:1 needs a build number" in repo.refusal("bump", "doca", "3.5.0")
-    assert "b.sh:2 needs a full version" in repo.refusal("bump", "ucx", "v1.22.x")
-    assert "no pin of libfabric" in repo.refusal("bump", "libfabric", "2.0.0")
-    assert "not a version" in repo.refusal("bump", "doca", "latest")
-    assert "+V=3.5.0" in repo.run("bump", "doca", "-".join(NEW), "--diff").stdout
-    assert repo.git("status", "--porcelain") == ""
-    assert "mention  a.sh:6" in repo.run("bump", "doca", "-".join(NEW)).stdout
-    assert repo.read("a.sh") == script(*NEW)
-    assert "already agrees" in repo.run("bump", "doca", "-".join(NEW)).stdout
-    repo.run("bump", "ucx", "1.22.1")
-    assert repo.read("b.sh") == "UCX_REF=v1.22.x\nUCX_REF=v1.22.1\n"
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("DOCA_VERSION=3.5.0 # nixl-checks: ignore[drift]\n", "DOCA_VERSION=3.5.0\n"),
+        ("DOCA_VERSION=3.5.0\n", "make\n"),
+        ("DOCA_VERSION=3.5.0\n", None),
+    ],
+)
+def test_new_sees_what_a_change_causes_elsewhere(repo, before, after):
+    floor = "dependency('doca-common', version: '>=3.5')\n"
+    repo.commit({"a.sh": before, "b.sh": "DOCA_VERSION=3.3.0\n", "meson.build": floor})
+    (repo.root / "a.sh").unlink()
+    repo.commit({"a.sh": after} if after else {})
+    expected = "b.sh:1 drift" if "ignore" in before else "meson.build:1 unmet-floor"
+    assert repo.found("--new", "--since", "HEAD~") == [expected]
+
+
+def test_a_pattern_need_not_match_at_the_base(repo):
+    repo.commit({".nixl-checks.toml": "[version-drift]\npatterns.a = ['A=(?P<version>.+)']\n"})
+    repo.commit({"a.sh": "A=1.0\nA=2.0\n"})
+    assert repo.found("--new", "--since", "HEAD~") == ["a.sh:1 drift"]
+
+
+@pytest.mark.parametrize(
+    ("text", "searches"), [("ucx_init(); // doca\n", 0), ("DOCA_VER=3.3.0 UCX_REF=v1.2.0\n", 1)]
+)
+def test_a_commit_needs_one_search_at_most(repo, tmp_path, text, searches):
+    repo.stage({"a.sh": text})
+    trace = tmp_path / "trace"
+    repo.report("--staged", "--preset=nixl", "--select=drift", env={"GIT_TRACE": str(trace)})
+    assert trace.read_text().count("git grep") == searches

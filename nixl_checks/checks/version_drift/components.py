@@ -5,71 +5,62 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-import tomli
-
-from nixl_checks.data import read_data
-from nixl_checks.facts.versions.component import Component, Spelling, with_parts
+from nixl_checks.facts.versions.component import Component, built_in_tables
 from nixl_checks.facts.versions.release import parse_release
+from nixl_checks.formats.kinds import name_of
 from nixl_checks.model.errors import Refusal, unknown
 
-# A variable about another version of the component than the one that is installed.
-_NOT_A_PIN = r"(?:min|minimum|max|maximum|required|old|prev|previous|legacy|supported|tested)"
+_PACKAGE_FILES = ("pyproject.toml", "Cargo.toml", "Cargo.lock", "uv.lock", "poetry.lock")
 
 
 def load_components(options: Mapping[str, Any], also: str = "") -> list[Component]:
     """The enabled components, and the one named by `also`."""
     own = options.get("patterns", {})
     known = {*built_in_names(), *own}
-    names = dict.fromkeys([*options.get("components", ["doca"]), *own, *filter(None, [also])])
+    listed = options.get("components", ["doca"])
+    names = dict.fromkeys([*listed, *own, *filter(None, [also])])
     versions = options.get("versions", {})
     for name in *names, *versions:
         if name not in known:
             raise unknown("component", name, known)
-    return [_component(name, tuple(own.get(name, ())), versions.get(name)) for name in names]
+    return [
+        _component(name, name in listed, tuple(own.get(name, ())), versions.get(name))
+        for name in names
+    ]
 
 
 def built_in_names() -> list[str]:
-    return [name for name in _built_in() if name != "shared"]
+    return list(built_in_tables())
+
+
+def is_project_file(path: str) -> bool:
+    """Whether a file of this name may hold a site of the project's own version."""
+    name = name_of(path)
+    is_list = name.endswith((".txt", ".in")) and ("requirements" in path or "constraints" in path)
+    return name in _PACKAGE_FILES or is_list or path in ("meson.build", "CMakeLists.txt")
 
 
 @cache
-def _built_in() -> dict[str, Any]:
-    return tomli.loads(read_data("components.toml"))
-
-
-@cache
-def _component(name: str, own_patterns: tuple[str, ...], version: str | None) -> Component:
-    table = _built_in().get(name, {}) if name != "shared" else {}
+def _component(
+    name: str, is_listed: bool, own_patterns: tuple[str, ...], version: str | None
+) -> Component:
+    table = built_in_tables().get(name, {})
+    if own_patterns and not is_listed and table.get("yields"):
+        table = {}
     if not table and not own_patterns:
         raise Refusal(f"'version-drift.patterns.{name}' is empty")
-    # `D_DOCA_VERSION`, or CMake's `-DDOCA_VERSION`
-    prefix = rf"(?:(?!{_NOT_A_PIN}_)[a-z\d]{{1,20}}_){{0,4}}(?:(?<=-)D)?"
-    variable = rf"(?<![\w.])(?i:{prefix}{table.get('variable')})\b"
-
-    def filled(text: str) -> str:
-        return with_parts(
-            text.replace("<NAME>", variable).replace("<PACKAGE>", f"(?:{table['packages']})")
-        )
-
-    spellings = tuple(
-        Spelling(
-            row["role"],
-            filled(row["pattern"]),
-            filled(row.get("under", "")),
-            "multiline" in row,
-            row.get("needs", ""),
-        )
-        for row in ([*_built_in()["shared"], *table["spellings"]] if table else ())
-    )
     literals = list(map(_required_text, own_patterns))
-    words = (*table.get("words", ()), *literals) if all(literals) else ()
-    try:
-        reference = parse_release(version) if version is not None else None
-    except Refusal as error:
-        raise Refusal(f"'version-drift.versions.{name}': {error}") from error
-    return Component(
-        name, words, spellings, own_patterns, table.get("highest-major", 999), reference
-    )
+    words = (*table.get("words", ()), *literals) if all(literals) else None
+    component = Component(name, bool(table), own_patterns, words, None)
+    if version is None:
+        return component
+    if not (reference := parse_release(version)):
+        raise Refusal(f"'version-drift.versions.{name}': {not_a_version(version, component)}")
+    return component._replace(reference=reference)
+
+
+def not_a_version(text: str, component: Component) -> str:
+    return f"'{text}' is not a version; write it like {component.example}"
 
 
 def _required_text(pattern: str) -> str:

@@ -1,52 +1,100 @@
-"""Gathers a component's sites from the whole repository, and settles its reference version."""
+"""Gathers the components' sites from the whole repository, and settles their reference versions."""
+
+from collections import defaultdict
+from collections.abc import Sequence
 
 from nixl_checks.checks.version_drift.components import load_components
 from nixl_checks.facts.versions.component import Component
 from nixl_checks.facts.versions.release import Release
-from nixl_checks.facts.versions.sites import Site, read_sites
+from nixl_checks.facts.versions.site import Site
+from nixl_checks.facts.versions.sites import read_all_sites
 from nixl_checks.facts.versions.survey import Survey
 from nixl_checks.facts.view import View
+from nixl_checks.formats.kinds import name_of
+from nixl_checks.formats.patterns import matcher
 from nixl_checks.model.errors import Refusal
 from nixl_checks.model.finding import Skipped
 from nixl_checks.settings.loading import SETTINGS_FILE
 
 
-def sites_in(view: View, component: Component, path: str) -> list[Site]:
-    if view.is_excluded(path) or path.rpartition("/")[2] == SETTINGS_FILE:
-        return []
-    sites = view.facts(read_sites, path, component) or []
-    if view.options.get("image-tags"):
-        return [site._replace(role="pin") if site.role == "image" else site for site in sites]
-    return sites
-
-
 def survey(view: View, component: Component) -> Survey:
-    paths = view.search(component.words) if component.words else view.paths()
-    sites = [site for path in paths for site in sites_in(view, component, path)]
+    return surveys(view, [component])[0]
+
+
+def survey_all(view: View) -> tuple[list[Survey], list[Skipped]]:
+    found = surveys(view, load_components(view.options))
+    return found, sorted({each._replace(check=view.check) for each in view.skipped})
+
+
+def surveys(view: View, components: Sequence[Component]) -> list[Survey]:
+    """One search, and one reading of each file, serve all of `components`."""
+    spelled = tuple(each for each in components if each.words != ())
+    sites: dict[str, list[Site]] = defaultdict(list)
+    for path in _paths(view, spelled):
+        if name_of(path) != SETTINGS_FILE:
+            for name, found in (view.facts(read_all_sites, path, spelled) or {}).items():
+                sites[name] += found
+    for component in components:
+        _require_each_pattern(view, component, sites[component.name])
+        if component.is_project:
+            from nixl_checks.checks.version_drift.project import project_sites
+
+            by_place = {each.place: each for each in (*sites[component.name], *project_sites(view))}
+            sites[component.name] = sorted(by_place.values())
+    return [_settled(view, component, sites[component.name]) for component in components]
+
+
+def group_of(view: View, path: str) -> str:
+    """The first group that holds the file, or ""."""
+    for group, patterns in view.options.get("groups", {}).items():
+        try:
+            holds = matcher(tuple(patterns))
+        except ValueError as error:
+            raise Refusal(f"'version-drift.groups.{group}': {error}") from error
+        if holds(path):
+            return str(group)
+    return ""
+
+
+def _paths(view: View, components: Sequence[Component]) -> list[str]:
+    if any(each.words is None for each in components):
+        return view.paths()
+    words = [word for each in components for word in each.words or ()]
+    return view.search(words) if words else []
+
+
+def _require_each_pattern(view: View, component: Component, sites: list[Site]) -> None:
     unused = set(component.own_patterns) - {site.own_pattern for site in sites}
     # A file that was skipped may hold the match, and is listed with its own reason.
     if unused and not view.is_past and not view.skipped:
         key = f"version-drift.patterns.{component.name}"
         raise Refusal(f"'{key}': the pattern '{min(unused)}' matches nothing in {view.description}")
+
+
+def _settled(view: View, component: Component, sites: list[Site]) -> Survey:
+    if view.options.get("image-tags"):
+        sites = [site._replace(role="pin") if site.role == "image" else site for site in sites]
+    if view.options.get("groups"):
+        sites = [site._replace(group=group_of(view, site.place.path)) for site in sites]
     pins = [s for s in sites if s.role == "pin" and not view.suppressions_at(s.place, "drift")]
-    return Survey(component, sites, pins, _reference(component, pins))
+    references = {}
+    for group in "", *view.options.get("groups", ()):
+        releases = {pin.release for pin in pins if pin.group == group and pin.release.version}
+        if reference := _reference(releases, None if group else component.reference):
+            references[group] = reference
+    return Survey(component, sites, pins, references)
 
 
-def survey_all(view: View) -> tuple[list[Survey], list[Skipped]]:
-    surveys = [survey(view, component) for component in load_components(view.options)]
-    return surveys, sorted({each._replace(check=view.check) for each in view.skipped})
-
-
-def _reference(component: Component, pins: list[Site]) -> Release | None:
+def _reference(releases: set[Release], wanted: Release | None) -> Release | None:
     """The newest pin, or the version in the settings, with what agreeing pins add to it."""
-    releases = sorted(
-        {pin.release for pin in pins if pin.release.version}, key=lambda r: (r.order, r)
-    )
-    reference = component.reference or (releases[-1] if releases else None)
-    for release in reversed(releases):
+    newest_first = sorted(releases, key=lambda release: (release.order, release), reverse=True)
+    reference = wanted or next(iter(newest_first), None)
+    for release in newest_first:
         if reference and release.agrees_with(reference):
-            version = max(reference.version, release.version, key=lambda v: len(Release(v).numbers))
-            reference = Release(
-                version, reference.build or release.build, reference.train or release.train
+            fuller = max(reference, release, key=lambda each: len(each.numbers))
+            reference = fuller._replace(
+                build=reference.build or release.build,
+                train=reference.train or release.train,
+                revision="",
             )
     return reference

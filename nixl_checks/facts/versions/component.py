@@ -1,39 +1,45 @@
-"""A component, and the ways in which its version is written."""
+"""A component, and what data/components.toml knows of it."""
 
-import re
-from typing import NamedTuple
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, NamedTuple
 
+from nixl_checks.data import read_data
 from nixl_checks.facts.versions.release import Release
 
-_PARTS = {
-    # pkg-config writes patch 0, build 098 as `3.5.0098`.
-    "<V>": r"(?P<version>\d{1,3}\.\d{1,3}(?:\.(?:\d(?=\d{3}\b)|\d{1,3}|x))?)"
-    r"(?:\d{3})?(?!\d|\.\d|[a-z]{4})",
-    "<B>": r"(?P<build>\d{6})(?!\d)",
-    "<T>": r"(?P<train>\d\d\.\d\d)(?!\d)",
-    "<VAR>": r"\$[{(]?(?P<variable>[A-Za-z_]\w*)[})]?",
-    "<SHA>": r"(?P<commit>[0-9a-f]{40})\b",
-    "<OTHER>": r"(?P<other>\d[\d.]*)",
-}
-
-
-class Spelling(NamedTuple):
-    role: str
-    pattern: str
-    under: str = ""
-    multiline: bool = False
-    needs: str = ""
+PROJECT = "project"  # the repository's own version
 
 
 class Component(NamedTuple):
     name: str
-    # A file without one of these has no site. With none, every file must be read.
-    words: tuple[str, ...]
-    spellings: tuple[Spelling, ...]
+    # False for one that only the user's patterns describe.
+    is_built_in: bool
     own_patterns: tuple[str, ...]
-    highest_major: int
+    # A file without one of these has no spelling in it. None if every file must be read.
+    words: tuple[str, ...] | None
     reference: Release | None
 
+    @property
+    def table(self) -> Mapping[str, Any]:
+        return built_in_tables()[self.name] if self.is_built_in else {}
 
-def with_parts(pattern: str) -> str:
-    return re.sub("|".join(_PARTS), lambda match: _PARTS[match[0]], pattern)
+    @property
+    def is_project(self) -> bool:
+        return self.is_built_in and self.name == PROJECT
+
+    @property
+    def example(self) -> str:
+        has_builds = any("<build>" in each or "<train>" in each for each in self.own_patterns)
+        return str(self.table.get("example", "1.2.3-045000-26.07" if has_builds else "1.2.3"))
+
+
+def built_in_tables() -> Mapping[str, Any]:
+    tables: Mapping[str, Any] = knowledge()["components"]
+    return tables
+
+
+@cache
+def knowledge() -> Mapping[str, Any]:
+    import tomli
+
+    return tomli.loads(read_data("components.toml"))

@@ -3,32 +3,65 @@
 import re
 from typing import NamedTuple
 
-from nixl_checks.model.errors import Refusal
-
-_WRITTEN = (
-    r"v?(?P<version>\d+(?:\.\d+)*(?:\.x)?)(?:-(?P<build>\d{6}))?(?:[-_](?P<train>\d\d\.\d\d))?"
-)
+# What may follow the numbers: `-rc1`, `a0`, `.dev3`, `.post1`.
+_SUFFIX = r"[-_.]?(?P<stage>alpha|beta|pre|rc|a|b|dev|post)[-_.]?(?P<count>\d{0,18})$"
+_WRITTEN = r"""(?x)
+    v? (?P<version> \d+ (?:\.\d+)* (?: \.x | [-.]?(?:alpha|beta|pre|rc|a|b|dev|post)(?:\.?\d+)? )? )
+    (?: -(?P<revision>\d) | (?:-(?P<build>\d{6}))? (?:[-_](?P<train>\d\d\.\d\d))? )
+"""
+_STAGES = {"a": 1, "alpha": 1, "b": 2, "beta": 2, "pre": 3, "rc": 3}
+_FINAL = (4, 0)
 
 
 class Release(NamedTuple):
     version: str  # as written, or "" where a variable hides it
     build: str = ""
     train: str = ""
+    # The packager's `-1`, which is rewritten but never compared.
+    revision: str = ""
+    # Written in a place that leaves `-rc1` out, such as CMake's `project()`.
+    omits_suffix: bool = False
 
     def __str__(self) -> str:
-        return "-".join(filter(None, self))
+        return "-".join(filter(None, (self.version, self.revision, self.build, self.train)))
+
+    @property
+    def suffix(self) -> str:
+        """Such as `-rc1`, or nothing."""
+        if self.version.replace(".", "").isdigit():
+            return ""
+        match = re.search(rf"(?<=\d){_SUFFIX}", self.version.partition("+")[0])
+        return self.version[match.start() :] if match else ""
+
+    @property
+    def stem(self) -> str:
+        """The version without its suffix."""
+        return self.version.removesuffix(self.suffix).partition("+")[0]
 
     @property
     def numbers(self) -> tuple[int, ...]:
         """`1.22.x` is (1, 22): a branch, or a short version, stands for each of its patches."""
-        return tuple(int(number[:18]) for number in re.findall(r"\d+", self.version))
+        return tuple(int(number[:18]) for number in re.findall(r"\d+", self.stem))
 
     @property
-    def order(self) -> tuple[tuple[int, ...], str, str]:
-        return self.numbers, self.train, self.build
+    def stage(self) -> tuple[int, ...]:
+        """Orders the candidates of one version before its release; empty if it may be any."""
+        if not self.suffix:
+            return () if self.omits_suffix or len(self.numbers) < 3 else _FINAL
+        match = re.match(_SUFFIX, self.suffix.partition("+")[0])
+        assert match
+        if match["stage"] in _STAGES:
+            return _STAGES[match["stage"]], int(match["count"] or 0)
+        return _FINAL if match["stage"] == "post" else ()
+
+    @property
+    def order(self) -> tuple[tuple[int, ...], tuple[int, ...], str, str]:
+        return self.numbers, self.stage, self.train, self.build
 
     def same_version(self, other: "Release") -> bool:
-        return all(a == b for a, b in zip(self.numbers, other.numbers, strict=False))
+        pairs = zip(self.numbers, other.numbers, strict=False)
+        stages = self.stage, other.stage
+        return all(a == b for a, b in pairs) and (not all(stages) or stages[0] == stages[1])
 
     def agrees_with(self, other: "Release") -> bool:
         parts = (self.build, other.build), (self.train, other.train)
@@ -39,9 +72,9 @@ class Release(NamedTuple):
         return self.numbers[:shared] > other.numbers[:shared]
 
 
-def parse_release(text: str) -> Release:
+def parse_release(text: str) -> Release | None:
+    """A release as a user gives it; None if `text` is no version."""
     if not (match := re.fullmatch(_WRITTEN, text, re.ASCII)):
-        raise Refusal(
-            f"'{text}' is not a version; write it like 1.22.0, 1.22.x or 3.5.0-082000-26.07"
-        )
-    return Release(match["version"], match["build"] or "", match["train"] or "")
+        return None
+    parts = match.groupdict("")
+    return Release(parts["version"], parts["build"], parts["train"], parts["revision"])

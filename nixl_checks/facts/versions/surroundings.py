@@ -26,12 +26,24 @@ _SAYS = r"""(?x)
 """
 _WRITES = r"""(?<![\d&>])>>?\s*["']?[/$\w.~]|\|\s*(?:sudo\s|\$\w+\s)?\s*(?:tee|sh|bash|xargs)\b"""
 _COMMAND = (
-    r"(?:\$ |sudo )*(?:wget|curl|dpkg|rpm|apt|apt-get|dnf|yum|git|docker|export|tar|cmake|pip) "
+    r"(?:\$ |sudo )*(?:wget|curl|dpkg|rpm|apt|apt-get|dnf|yum|git|docker|export|tar|"
+    r"cmake|pip3?|uv|conda|mamba) "
 )
 _HELP_TEXT = r"""(?smx)
     ^[ \t]*cat [ \t]* (?:>&2[ \t]*)? <<-?[ \t]* ['"]?(?P<name>\w+)['"]? [ \t]* (?:>&2)? \n
     .*? (?:^\t*(?P=name)$|\Z)
 """
+_OUR_SETTINGS = r"(?ms)^\[tool\.nixl-checks\b.*?(?=^\[|\Z)"
+_PACKAGE_LIST = r"(?i)(?:requirements?|constraints?|reqs|deps|versions?)[^/]*(?:/[^/]*)?\.txt$"
+_PROGRAM_SUFFIXES = ("go", "java", "js", "jsx", "kt", "mjs", "scala", "ts", "tsx")
+_BUILD_PROGRAMS = ("setup.py", "noxfile.py", "conanfile.py")
+_TEST_PROGRAM = r"""(?x)
+    (?:^|/) (?: (?:unit[-_]?|g)?tests? | __tests__ ) /
+  | (?:^|/) test_[^/]*$ | (?: [-_.](?:unit)?tests? | \.spec | [a-z]Tests? ) \.\w+$
+"""
+_TEST_DATA = r"(?:^|/)(?:test[-_]?data|fixtures|__snapshots__)/|\.bats$"
+# A host with no dot stands for the reader's own server.
+_MADE_UP_URL = r"""\w://[^\s/.]+/[^\s"'`]*$"""
 _REACH = 600
 
 
@@ -41,16 +53,26 @@ class Surroundings:
         self._kind = kind_of(source.path, source.text)
         is_readme = not self._kind and name_of(source.path).upper() in ("README", "INSTALL")
         self._is_prose = self._kind in ("markdown", "prose") or is_readme
+        if self._kind == "prose" and re.search(_PACKAGE_LIST, source.path):
+            self._kind, self._is_prose = "", False
         self._is_record = bool(re.search(_RECORDS, source.path)) and (
             self._is_prose or not self._kind or ("/" in source.path and self._kind == "yaml")
         )
+        self._has_c_comments = (
+            self._kind in ("c", "rust") or suffix_of(source.path) in _PROGRAM_SUFFIXES
+        )
+        self.is_program = self._has_c_comments or (
+            self._kind == "python" and name_of(source.path) not in _BUILD_PROGRAMS
+        )
 
     def is_mere_mention(self, offset: int) -> bool:
-        if self._is_record:
+        if self._is_record or offset >= self._tests_start:
             return True
         _, number, column = self._source.place(offset)
         line = self._source.line(number)
         before, after = line[max(0, column - 1 - _REACH) : column - 1], line[column - 1 :][:_REACH]
+        if self._is_prose and re.search(_MADE_UP_URL, before):
+            return True
         if self._is_prose and not self._is_in_code_block(number):
             # Inline code counts if it is a whole command.
             spans = before.replace("``", "`").split("`")
@@ -65,6 +87,15 @@ class Surroundings:
             after.rstrip().endswith(("\\", "|")) and "deb " in before
         )
         return bool(re.search(_SAYS, before)) and not writes and "$(" not in before
+
+    @cached_property
+    def _tests_start(self) -> int:
+        """From where on the file is a unit test or its data, whose versions install nothing."""
+        path, text = self._source.path, self._source.text
+        if re.search(_TEST_DATA, path) or (self.is_program and re.search(_TEST_PROGRAM, path)):
+            return 0
+        module = self._kind == "rust" and re.search(r"#\[cfg\(test\)\]\s*mod \w+ \{", text)
+        return module.start() if module else len(text)
 
     def _is_in_code_block(self, number: int) -> bool:
         line = self._source.line(number)
@@ -87,26 +118,24 @@ class Surroundings:
 
     @cached_property
     def _long_comments(self) -> list[tuple[int, int]]:
-        """Docstrings, block comments, and the here-documents that hold a script's help."""
+        """Docstrings, block comments, here-documents that hold a script's help, our settings."""
         text = self._source.text
         if self._kind == "python":
             from nixl_checks.formats.python import string_spans
 
-            spans = string_spans(text)
-            return [
-                s
-                for s in spans
-                if not self._source.text[: s[0]][-200:].rpartition("\n")[2].strip(" \trR")
-            ]
-        if self._kind in ("c", "rust") or suffix_of(self._source.path) in (
-            "go",
-            "groovy",
-            "java",
-            "js",
-        ):
+            return [span for span in string_spans(text) if self._starts_its_line(span[0])]
+        if self._has_c_comments or suffix_of(self._source.path) == "groovy":
             pattern = r"(?s)(?<!\S)/\*.*?(?:\*/|\Z)"
         elif self._kind == "shell":
             pattern = _HELP_TEXT
+        elif self._is_prose:
+            pattern = r"(?s)<!--.*?(?:-->|\Z)"
+        elif name_of(self._source.path) == "pyproject.toml":
+            pattern = _OUR_SETTINGS
         else:
-            pattern = r"(?s)<!--.*?(?:-->|\Z)" if self._is_prose else ""
-        return [match.span() for match in re.finditer(pattern, text)] if pattern else []
+            return []
+        return [match.span() for match in re.finditer(pattern, text)]
+
+    def _starts_its_line(self, offset: int) -> bool:
+        before = self._source.text[max(0, offset - 200) : offset]
+        return not before.rpartition("\n")[2].strip(" \trR")

@@ -1,0 +1,136 @@
+"""Matches a component's spellings against the few stretches of a file that may hold one."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from nixl_checks.facts.versions.component import Component
+from nixl_checks.facts.versions.spellings import Spelling, compiled, spellings_of
+from nixl_checks.formats.kinds import suffix_of
+from nixl_checks.formats.text import Source, indent_of
+
+# What any spelling holds: a dotted number, a commit, or the variable of a download's name.
+_NUMBER = re.compile(r"\.\d(?<=\d\.\d)|[=:@ ][ \"'-]*[0-9a-f]{40}|\$(?<=[v_/-]\$)")
+_REACH = 600  # how far from the component's name a spelling may start or end
+_MOST_BLOCK_LINES = 500
+Span = tuple[int, int]
+
+
+class Match(NamedTuple):
+    found: re.Match[str]
+    role: str = "pin"
+    style: str = ""
+    is_package: bool = False
+    own_pattern: str = ""
+
+
+def own_matches(source: Source, component: Component) -> Iterator[Match]:
+    for pattern in component.own_patterns:
+        for found in re.finditer(pattern, source.text, re.MULTILINE):
+            if re.search(r"\d", found["version"] or ""):
+                yield Match(found, own_pattern=pattern)
+
+
+def built_in_matches(source: Source, lowered: str, component: Component) -> Iterator[Match]:
+    """Compiling the patterns is most of the cost, and most files need none of them."""
+    text, name = source.text, component.name
+    lines = _lines_with(lowered, component.table.get("words", ()))
+    near = [span for span in _widened(lines, len(text)) if _NUMBER.search(text, *span)]
+    if not near:
+        return
+    numbered = [span for span in lines if _NUMBER.search(text, *span)]
+    for spelling in spellings_of(name):
+        if spelling.under:
+            spans = list(_blocks(source, lowered, spelling, name, lines))
+        else:
+            spans = near if spelling.multiline else numbered
+            spans = [span for span in spans if _may_hold(lowered, span, spelling, name)]
+        style = spelling.style
+        if style == "release archive":
+            style = "bare" if "/releases/download/" in text else ""
+        for span in spans:
+            for found in compiled(spelling.pattern, name).finditer(text, *span):
+                yield Match(found, spelling.role, style, spelling.is_package)
+    if "repository" in component.table and any(text.find("git ", *span) >= 0 for span in near):
+        from nixl_checks.facts.versions.checkouts import checkouts
+
+        yield from map(Match, checkouts(text, name))
+
+
+def _may_hold(lowered: str, span: Span, spelling: Spelling, name: str) -> bool:
+    stretch = lowered[slice(*span)]
+    if spelling.needs and not any(needed in stretch for needed in spelling.needs):
+        return False
+    if "<NAME>" in spelling.pattern + spelling.under:
+        return bool(compiled("<VARIABLE>", name).search(stretch))
+    return True
+
+
+def _lines_with(lowered: str, words: list[str]) -> list[Span]:
+    spans = []
+    for word in words:
+        at = lowered.find(word)
+        while at >= 0:
+            start = max(lowered.rfind("\n", max(0, at - _REACH), at) + 1, at - _REACH)
+            end = lowered.find("\n", at, at + 4 * _REACH)
+            spans.append((start, end if end >= 0 else min(at + 4 * _REACH, len(lowered))))
+            at = lowered.find(word, end if end >= 0 else at + 3 * _REACH)
+    return sorted(set(spans))
+
+
+def _widened(spans: list[Span], length: int) -> list[Span]:
+    merged: list[Span] = []
+    for start, end in spans:
+        start, end = max(0, start - _REACH), min(length, end + _REACH)
+        if merged and start <= merged[-1][1]:
+            start, _ = merged.pop()
+        merged.append((start, end))
+    return merged
+
+
+def is_structured(path: str) -> bool:
+    """Whether a file is YAML or JSON, or a template of one."""
+    return suffix_of(path) in ("yaml", "yml", "json") or any(
+        part in path for part in (".yaml.", ".yml.", ".json.")
+    )
+
+
+def _blocks(
+    source: Source, lowered: str, spelling: Spelling, name: str, lines: list[Span]
+) -> Iterator[Span]:
+    """The value of each YAML or JSON key that the spelling is `under`."""
+    if not is_structured(source.path):
+        return
+    key = rf"""(?:^[ \t-]*|[{{,]\s*)["']?(?i:{spelling.under})["']?[ \t]*:[ \t]*"""
+    for span in lines:
+        if _may_hold(lowered, span, spelling, name):
+            for found in compiled(key, name).finditer(source.text, *span):
+                yield found.end(), block_end(source, found.end())
+
+
+def block_end(source: Source, start: int) -> int:
+    """Where the list or mapping ends that follows a key's colon; `start` for a plain value."""
+    opener = source.text[start : start + 1]
+    if opener in ("{", "["):
+        return _bracket_end(source.text, start)
+    if opener not in ("\n", "#"):
+        return start
+    first = last = source.place(start).line
+    key_line = source.line(first)
+    indent = len(key_line) - len(key_line.lstrip(" \t-"))
+    for line in source.lines[first : first + _MOST_BLOCK_LINES]:
+        is_item = line.lstrip().startswith("- ") and indent_of(line) == indent
+        is_blank = not line.strip() or line.lstrip().startswith("#")
+        if indent_of(line) <= indent and not is_item and not is_blank:
+            break
+        last += 1
+    return source.offset(last) + len(source.line(last))
+
+
+def _bracket_end(text: str, start: int) -> int:
+    depth = 0
+    for found in re.compile(r"[][{}]").finditer(text, start, start + 100 * _MOST_BLOCK_LINES):
+        depth += 1 if found[0] in "[{" else -1
+        if not depth:
+            return found.end()
+    return start

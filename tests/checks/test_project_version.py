@@ -1,0 +1,84 @@
+import pytest
+
+from tests.commands.test_bump import left
+
+SETTINGS = {".nixl-checks.toml": '[version-drift]\ncomponents = ["project"]\n'}
+MEMBER = '[package]\nname = "demo-sys"\nversion.workspace = true\n'
+
+
+def python(name, version, *requirements):
+    return (
+        f'[project]\nname = "{name}"\nversion = "{version}"\ndependencies = {list(requirements)}\n'
+    )
+
+
+def crate(name, version):
+    return f'[package]\nname = "{name}"\nversion = "{version}"\n'
+
+
+def lock(name, version, rest=""):
+    return f'[[package]]\nname = "{name}"\nversion = "{version}"\n{rest}\n'
+
+
+@pytest.mark.parametrize(
+    ("tree", "lagging"),
+    [
+        ({"CMakeLists.txt": "project(a VERSION 1.3.0)", "a/CMakeLists.txt": "project(b VERSION 9.0)"}, ["CMakeLists.txt:1"]),
+        ({"uv.lock": lock("demo", "1.3.0", 'source = { editable = "." }')}, ["uv.lock:3"]),
+        ({"a/Cargo.toml": crate("a", "1.4.0"), "examples/Cargo.lock": lock("a", "1.3.0")}, ["examples/Cargo.lock:3"]),
+        ({"a/Cargo.toml": crate("a", "0.2.0"), "Cargo.lock": lock("a", "0.2.0") + lock("b", "0.1.0")}, []),
+        ({"a/Cargo.toml": MEMBER, "Cargo.lock": lock("demo-sys", "0.2.0")}, []),
+        ({"a/pyproject.toml": python("a", "1.4.0", "demo==1.3.0"), "requirements.txt": "A==1.3.0"}, ["a/pyproject.toml:4", "requirements.txt:1"]),
+        ({"examples/pyproject.toml": python("a", "1.4.0", "demo==1.3.0"), "requirements.txt": "a==1.3.0"}, []),
+        ({"pyproject.toml": python("demo", "1.4.0", "demo-cu13==1.3.0")}, ["pyproject.toml:4"]),
+        ({"pyproject.toml": python("demo", "1.4.0", "demo-plugin==0.3.0", "other==2.0.0")}, []),
+        ({"pyproject.toml": "", "a/Cargo.toml": crate("a", "1.4.0"), "Cargo.lock": lock("a", "1.3.0")}, []),
+    ],
+)  # fmt: skip
+def test_sites(repo, tree, lagging):
+    repo.commit({**SETTINGS, "pyproject.toml": python("demo", "1.4.0"), **tree})
+    assert repo.found("--select=drift") == [f"{place} drift" for place in lagging]
+
+
+def test_bump(repo):
+    def sites(plain, pep440, semver):
+        return {
+            "pyproject.toml": python("demo", pep440, f"demo-data=={pep440}", "other==1.4.0"),
+            "CMakeLists.txt": f"project(demo VERSION {plain})\n",
+            "Cargo.toml": f'[workspace.package]\nversion = "{semver}"\n',
+            "Cargo.lock": lock("demo-sys", semver) + lock("libc", "1.4.0", 'source = "a"'),
+            "examples/Cargo.lock": lock("demo-sys", semver) + lock("sample", "1.4.0"),
+        }
+
+    others = {
+        "sys/Cargo.toml": MEMBER,
+        "examples/Cargo.toml": crate("sample", "1.4.0") + '[dependencies]\nb = "1.4.0"\n',
+        "tool/Cargo.toml": crate("tool", "1.4.0"),
+        "tool/Cargo.lock": lock("tool", "1.4.0"),
+        "bench/meson.build": "project('bench', version: '1.4.0')\n",
+        "a/__init__.py": '__version__ = "1.4.0"\n',
+        "VERSION": "1.4.0\n",
+        "README.md": "Install demo 1.4.0\nand other 1.4.0\n",
+    }
+    repo.commit({**SETTINGS, **sites("1.4.0", "1.4.0", "1.4.0"), **others})
+    assert left(repo.run("bump", "project", "1.5.0rc1").stdout) == [
+        "mention README.md:1",
+        "manifest VERSION:1",
+        "manifest a/__init__.py:1",
+        "manifest bench/meson.build:1",
+        "manifest examples/Cargo.toml:3",
+        "mention pyproject.toml:4",
+        "pin tool/Cargo.lock:3",
+        "manifest tool/Cargo.toml:3",
+    ]
+    expected = {**sites("1.5.0", "1.5.0rc1", "1.5.0-rc1"), **others}
+    assert {path: repo.read(path) for path in expected} == expected
+    assert repo.found("--select=drift") == []
+
+
+def test_a_change_of_a_manifest_is_judged_in_other_files(repo):
+    tree = {"a/Cargo.toml": crate("a", "1.3.0"), "Cargo.lock": lock("a", "1.3.0"), "a.txt": "a"}
+    repo.commit({**SETTINGS, "pyproject.toml": python("demo", "1.4.0"), **tree})
+    repo.commit({"a/Cargo.toml": crate("a", "1.4.0")})
+    assert repo.found("--new", "--since", "HEAD~") == ["Cargo.lock:3 drift"]
+    assert repo.found("a.txt") == []
