@@ -22,15 +22,22 @@ _STYLE_BY_KIND = {
     "markdown": Style("<!--", "-->"),
     "wrap": _HASH,
 }
-# Keyed by suffix, or by the whole name in lower case.
-_STYLES = {
+_STYLE_BY_NAME = {
+    **dict.fromkeys(
+        "makefile gnumakefile codeowners .clang-format .clang-tidy .dockerignore .editorconfig "
+        ".flake8 .gitattributes .gitignore .gitmodules".split(),
+        _HASH,
+    ),
+    "jenkinsfile": _SLASHES,
+}
+_STYLE_BY_SUFFIX = {
     key: style
     for style, keys in {
-        _HASH: "ac am bazel bzl cfg conf ini mk pl pm ps1 pxd pxi pyx r rb service spec supp tf "
-        "makefile codeowners .clang-format .clang-tidy .dockerignore .editorconfig .flake8 "
-        ".gitattributes .gitignore .gitmodules",
+        _HASH: "ac am bazel bzl cfg conf dockerignore gitignore ini makefile mk pl pm ps1 pxd pxi "
+        "pyx r rb service spec supp tf",
         _SLASHES: "cjs cs dart fbs go gradle groovy java js jsx kt mjs php proto scala scss swift "
         "ts tsx jenkinsfile",
+        Style("{/*", "*/}"): "mdx",
         Style("/*", "*/"): "css ld lds",
         Style("<!--", "-->"): "htm html svg vue xml xsd xsl",
         Style("--"): "hs lua sql",
@@ -45,7 +52,7 @@ _STYLES = {
     for key in keys.split()
 }
 _BLOCKS = {"/*": "*/", "<!--": "-->", "{{/*": "*/", "{{- /*": "*/", "{#": "#}", "<#": "#>"}
-_BLOCKS |= {"(*": "*)", "#[[": "]]", "--[[": "]]", "{-": "-}"}
+_BLOCKS |= {"(*": "*)", "#[[": "]]", "--[[": "]]", "{/*": "*/", "{-": "-}"}
 _LINE_COMMENT = re.compile(r"#|//|--|;|%|!|::|\.\.(?: |$)|@?(?i:rem)\b|dnl\b")
 _PREAMBLE = re.compile(
     r"<\?(?:xml|php)|<!(?i:doctype)|(?i:@echo off)|@charset|---\s*$"
@@ -56,27 +63,36 @@ _FIRST_LINES = r"""(?x)
     (?: \#!(?!\[).*\n )?
     (?: (?:[ \t]*(?:\#.*)?\n)?? [ \t]*\#.*?coding[:=][ \t]*[-\w.]+.*\n )?
     (?: (?: <\?xml[^>]*>.* | <\?php[ \t]* | <!(?i:doctype)[^>[]*>[ \t]* | (?i:@echo\ off).*
-          | @charset.* | \#cloud-config.* | \#[ \t]*(?i:syntax|escape|check)[ \t]*=.* ) \n )*
+          | @charset.* | \#(?:cloud-(?:config|boothook)|compdef|autoload|%\w).*
+          | \#\#[ ]*template:.* | \#[ \t]*(?i:syntax|escape|check)[ \t]*=.* ) \n )*
+"""
+_FRONT_MATTER = r"""(?x)
+    ---[ \t]*\n (?:.*\n)*? (?:---|\.\.\.)[ \t]*\n  |  \+\+\+[ \t]*\n (?:.*\n)*? \+\+\+[ \t]*\n
 """
 _MOST_HEADER_CHARACTERS = 30_000
 
 
 def style_of(path: str, text: str) -> Style | None:
-    name = name_of(path).lower()
-    if style := _STYLE_BY_KIND.get(kind_of(path, text)):
-        return style
+    name, kind = name_of(path).lower(), kind_of(path, text)
+    style = _STYLE_BY_SUFFIX.get(suffix_of(name)) or _STYLE_BY_KIND.get(kind)
     if re.fullmatch(r"(.*[-_/])?(requirements|constraints).*\.(txt|in)", path):
         return _HASH
-    style = _STYLES.get(suffix_of(name)) or _STYLES.get(name) or _STYLES.get(name.split(".")[0])
+    if not style and kind in ("", "template"):  # `Makefile.rocm` is one, and `Makefile.json` not
+        style = _STYLE_BY_NAME.get(name) or _STYLE_BY_NAME.get(name.split(".")[0])
     if not style and (program := interpreter_of(text)):
         return _SLASHES if program in ("node", "groovy") else _HASH
-    return style
+    # A suffix may serve several languages: `.ts` is also XML, and `.conf` can be JSON.
+    if style and style.start != "<!--" and kind != "template" and text.startswith("<?xml"):
+        return None
+    return None if style == _HASH and not kind and text.startswith("{") else style
 
 
 def header_offset(path: str, text: str) -> int | None:
     """Where a header may go. One past the end means that the last line needs ending first."""
     head = text[:_MOST_HEADER_CHARACTERS] + "\n"
-    front_matter = kind_of(path) == "markdown" and re.match(r"---\n(?:.*\n)*?---\n", head)
+    if kind_of(path) == "markdown" and re.match(r"\{\s*\"|;;;", head):  # front matter in JSON
+        return None
+    front_matter = kind_of(path) != "yaml" and re.match(_FRONT_MATTER, head)
     match = front_matter or re.match(_FIRST_LINES, head)
     offset = match.end() if match else 0
     # PHP comments exist only inside its tags, and markup may go on after a declaration.
@@ -89,14 +105,15 @@ def header_offset(path: str, text: str) -> int | None:
 
 def leading_comment_lines(path: str, text: str) -> Iterator[tuple[int, str]]:
     """The offset and text of each comment line that comes before the file's content."""
-    kind, closer, in_front_matter, in_rst = kind_of(path), "", False, False
+    kind, closer, in_rst, front_matter_end = kind_of(path), "", False, 0
+    if kind != "yaml" and text.startswith(("---", "+++")):
+        match = re.match(_FRONT_MATTER, text[:_MOST_HEADER_CHARACTERS] + "\n")
+        front_matter_end = match.end() if match else 0
     for offset, line in lines_of(text):
         rest = line.strip()
         if not closer:
             rest = re.sub(r"^<\?xml[^>]*>\s*", "", rest) if offset == 0 else rest
-            if kind == "markdown" and rest == "---" and (in_front_matter or offset == 0):
-                in_front_matter = not in_front_matter
-                continue
+            in_front_matter = offset < front_matter_end
             if opener := rest.startswith(tuple(_BLOCKS)) and next(filter(rest.startswith, _BLOCKS)):
                 closer, rest = _BLOCKS[opener], rest[len(opener) :]
             elif not rest or _PREAMBLE.match(rest) or (in_front_matter and rest[0] != "#"):

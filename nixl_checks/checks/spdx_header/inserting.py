@@ -46,7 +46,10 @@ def insert_license(source: Source, policy: Policy) -> tuple[Edit, ...]:
 def _at_the_top(source: Source, lines: list[str], gap: bool) -> list[Edit]:
     style = style_of(source.path, source.text)
     offset = header_offset(source.path, source.text)
-    if not style or offset is None or any(style.end and style.end in line for line in lines):
+    if not style or offset is None:
+        return []
+    forbidden = "--" if style.end == "-->" else style.end[:2]
+    if forbidden and any(forbidden in line for line in lines):  # it would end the comment
         return []
     text = "".join(f"{style.comment(line)}\n" for line in lines)
     if offset > len(source.text):
