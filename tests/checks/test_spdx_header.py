@@ -267,3 +267,17 @@ def test_branch_that_will_be_squashed_counts_as_edited_today(repo):
     [finding] = repo.findings("--since=HEAD~")
     assert finding["path"] == "a.py" and "a squash merge will date today" in finding["message"]
     assert repo.found() == repo.found("--since=HEAD~", "--rev=HEAD") == []
+
+
+@pytest.mark.parametrize(
+    ("written", "options", "verdict"),
+    [
+        ("mit", {"license": "MIT"}, True),
+        ("mit", {"license": "MIT", "exact-form": True}, False),
+        ("MIT-0", {"license": "MIT", "exact-form": True}, False),
+        ("", {}, False),
+    ],
+)
+def test_license_is_compared_as_an_expression(written, options, verdict):
+    found = read_header(source("a.py", f"# SPDX-License-Identifier: {written}\n"), None)
+    assert read_policy(options).has_license(found) == verdict

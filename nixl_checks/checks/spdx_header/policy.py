@@ -41,7 +41,7 @@ class Policy(NamedTuple):
         for line in header.license_lines:
             prefix, _, expression = line.partition(LICENSE_TAG)
             well_placed = not self.license_prefixes or prefix.strip() in self.license_prefixes
-            if well_placed and self.license in expression and expression.strip():
+            if well_placed and self._is_our_license(expression.strip()):
                 return True
         return False
 
@@ -53,6 +53,14 @@ class Policy(NamedTuple):
     @property
     def license_line(self) -> str:
         return f"{LICENSE_TAG} {self.license or 'LICENSE'}"
+
+    def _is_our_license(self, expression: str) -> bool:
+        if not self.license or expression == self.license:
+            return bool(expression)
+        from nixl_checks.formats.licenses import names_license
+
+        is_spelled_right = self.license in expression or not self.exact_form
+        return is_spelled_right and names_license(expression, self.license)
 
     def _is_line_of(self, notice: Notice, holder: str) -> bool:
         if self.exact_form:
