@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from importlib import metadata
 
 from nixl_checks.checks.spdx_header.header import LICENSE_TAG
-from nixl_checks.checks.spdx_header.policy import majority_holder, tracked_headers
+from nixl_checks.checks.spdx_header.holders import majority_holder, tracked_headers
 from nixl_checks.checks.table import CHECKS
 from nixl_checks.checks.version_drift.components import built_in_names, load_components
 from nixl_checks.checks.version_drift.survey import survey

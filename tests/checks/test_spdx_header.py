@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nixl_checks.checks.spdx_header.header import read_header
+from nixl_checks.checks.spdx_header.holders import majority_holder
 from nixl_checks.checks.spdx_header.inserting import insert_header, insert_license
 from nixl_checks.checks.spdx_header.policy import read_policy
 from nixl_checks.formats.text import decode
@@ -208,7 +209,7 @@ def test_only_the_first_holders_line_is_changed(repo):
 def test_no_majority_is_skipped_and_vendored_files_are_not_ours(repo):
     repo.commit({"vendor.c": "// Copyright 2015 Someone Else\n", "a.c": "", "b.c": ""}, 2024)
     report = repo.report()
-    assert (report["files_checked"], report["findings"], report["skipped"]) == (3, [], [])
+    assert (report["findings"], [each["path"] for each in report["skipped"]]) == ([], ["vendor.c"])
     repo.commit({"a.c": header(2023, start="//")}, 2024)
     assert "set `holders`" in repo.skipped()["a.c"]
 
@@ -281,3 +282,20 @@ def test_branch_that_will_be_squashed_counts_as_edited_today(repo):
 def test_license_is_compared_as_an_expression(written, options, verdict):
     found = read_header(source("a.py", f"# SPDX-License-Identifier: {written}\n"), None)
     assert read_policy(options).has_license(found) == verdict
+
+
+@pytest.mark.parametrize(
+    ("holders", "inferred"),
+    [("AAB", "A"), ("AABC", None), ("AABB", None), (["AB", "AB"], None), ("", None)],
+)
+def test_holder_needs_more_than_half_of_the_headers(holders, inferred):
+    texts = ["".join(header(2024, holder) for holder in each) for each in holders]
+    headers = {f"{n}.py": read_header(source("a.py", text), None) for n, text in enumerate(texts)}
+    assert majority_holder(headers) == inferred
+
+
+@pytest.mark.parametrize(("bare_files", "inferred"), [(1, "A"), (2, None)])
+def test_plain_holder_needs_more_than_half_of_the_files(bare_files, inferred):
+    texts = ["# Copyright 2024 A\n"] * 2 + ["x\n"] * bare_files
+    headers = {f"{n}.py": read_header(source("a.py", text), None) for n, text in enumerate(texts)}
+    assert majority_holder(headers) == inferred

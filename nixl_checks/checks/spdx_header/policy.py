@@ -1,7 +1,6 @@
 """What the settings ask of a header, and whose lines are ours."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping
 from functools import cache
 from typing import Any, NamedTuple
@@ -11,10 +10,7 @@ from nixl_checks.checks.spdx_header.header import (
     Header,
     Notice,
     holder_key,
-    read_header,
 )
-from nixl_checks.facts.view import View
-from nixl_checks.formats.comments import style_of
 from nixl_checks.model.errors import Refusal
 
 _TEMPLATE = "SPDX-FileCopyrightText: Copyright (c) YEAR HOLDER. All rights reserved."
@@ -81,46 +77,6 @@ def read_policy(options: Mapping[str, Any]) -> Policy:
         options.get("window"),
         tuple(options.get("license-prefixes", ())),
     )
-
-
-def tracked_headers(view: View, window: int | None) -> dict[str, Header]:
-    return {
-        path: header for path in view.paths() if (header := view.peek(read_header, path, window))
-    }
-
-
-def vote_of(header: Header) -> list[tuple[str, bool]]:
-    """What a header adds to the inference of the holder."""
-    return [(notice.holder, notice.is_spdx) for notice in _voting(header)]
-
-
-def _voting(header: Header) -> list[Notice]:
-    return [each for each in header.notices if each.holder and (each.years or each.is_spdx)]
-
-
-def majority_holder(headers: Mapping[str, Header]) -> str | None:
-    """The holder that more than half of the headers name."""
-    votes: Counter[str] = Counter()
-    spellings: Counter[str] = Counter()
-    tagged: set[str] = set()
-    voters = 0
-    for header in headers.values():
-        notices = _voting(header)
-        voters += bool(notices)
-        votes.update({holder_key(notice.holder) for notice in notices})
-        spellings.update(notice.holder for notice in notices)
-        tagged.update(holder_key(notice.holder) for notice in notices if notice.is_spdx)
-    ranked = sorted(votes.items(), key=lambda vote: (-vote[1], vote[0]))
-    if not ranked or ranked[0][1] * 2 <= voters:
-        return None
-    key, count = ranked[0]
-    # Two holders on the very same files: nothing says which of them is ours.
-    if len(ranked) > 1 and ranked[1][1] == count:
-        return None
-    # A project that writes no headers may still carry a few vendored files that have them.
-    if key not in tagged and count * 2 <= sum(bool(style_of(path, "")) for path in headers):
-        return None
-    return next(name for name, _ in spellings.most_common() if holder_key(name) == key)
 
 
 @cache
