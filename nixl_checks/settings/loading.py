@@ -26,9 +26,6 @@ _SHAPE: dict[str, Shape] = {
     "exclude": PATTERNS,
     "only-new": bool,
 }
-_OUR_TABLE = (
-    r"""(?m)^[ \t]*\[?[ \t]*(?:["']?tool["']?[ \t]*\.[ \t]*)?["']?nixl-checks["']?[ \t]*[].=]"""
-)
 
 
 class Flags(NamedTuple):
@@ -75,10 +72,22 @@ def find_settings_file(source_of: SourceOf) -> Source | None:
             source = source_of(path)
         except Unjudgeable as error:
             raise Refusal(f"{path}: {error}") from error
-        # A broken pyproject.toml without our table is a finding, not bad settings.
-        if source and (path == SETTINGS_FILE or re.search(_OUR_TABLE, source.text)):
+        if source and (path == SETTINGS_FILE or _has_our_table(source)):
             return source
     return None
+
+
+def _has_our_table(pyproject: Source) -> bool:
+    if "nixl-checks" not in pyproject.text:
+        return False
+    import tomli
+
+    try:
+        tools = tomli.loads(pyproject.text).get("tool")
+    except (ValueError, RecursionError):
+        # A broken pyproject.toml without our table is a finding, not bad settings.
+        return "tool.nixl-checks" in re.sub(r"[ \t\"']", "", pyproject.text)
+    return isinstance(tools, dict) and "nixl-checks" in tools
 
 
 def parse(catalog: Catalog, source: Source) -> Table:

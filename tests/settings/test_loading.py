@@ -1,6 +1,7 @@
 import pytest
 
-from tests.scratch import CONFLICT, TENSOR_BUG, header
+from nixl_checks.settings.loading import find_settings_file
+from tests.scratch import CONFLICT, TENSOR_BUG, header, source
 
 BOTH = {"a.py": TENSOR_BUG, "b.txt": CONFLICT}
 TENSOR, MARKER = "a.py:5 ambiguous-truth", "b.txt:2 conflict-marker"
@@ -77,3 +78,17 @@ def test_file_wins_over_the_preset_and_adds_to_its_exclusions(repo):
     files = {"a.py": header(2024), "b.py": "x = 1\n", "c.md": "text\n"}
     repo.commit({".nixl-checks.toml": settings, **files}, 2024)
     assert repo.found() == ["b.py:1 missing-copyright"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [" " * 1_000_000, '[tool.uv.sources]\nnixl-checks = { path = "a" }\n'],
+    ids=["blanks", "source"],
+)
+def test_pyproject_without_our_table_is_not_our_settings(text):
+    assert find_settings_file({"pyproject.toml": source("pyproject.toml", text)}.get) is None
+
+
+def test_broken_pyproject_with_our_table_is_refused(repo):
+    repo.commit({"pyproject.toml": '[ tool . "nixl-checks" ]\na = True\n'})
+    assert "pyproject.toml: " in repo.refusal("check")
