@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from nixl_checks.checks.spdx_header.header import read_header
+from nixl_checks.checks.spdx_header.declarations import is_declaration
+from nixl_checks.checks.spdx_header.header import SIDE_FILE, read_header
 from nixl_checks.checks.spdx_header.holders import holder_changed, majority_holder, tracked_headers
 from nixl_checks.checks.spdx_header.judge import Judge
-from nixl_checks.checks.spdx_header.policy import read_policy
+from nixl_checks.checks.spdx_header.policy import Policy, read_policy
 from nixl_checks.facts.view import View
 from nixl_checks.model.finding import Finding, Outcome
 
@@ -16,14 +17,15 @@ def reads(path: str) -> bool:
 
 def check_repository(view: View) -> Iterator[Outcome]:
     policy = read_policy(view.options)
-    paths = view.paths() if view.only_new and holder_changed(view, policy) else view.targets()
     headers = {
-        path: header for path in paths if (header := view.facts(read_header, path, policy.window))
+        path: header
+        for path in _files_to_judge(view, policy)
+        if (header := view.facts(read_header, path, policy.window))
     }
-    judge = Judge(view, headers)
+    judge = Judge(view, headers, policy)
     if policy.holders:
         yield from judge.outcomes(policy)
-    elif doubts := judge.doubts(policy):
+    elif doubts := judge.doubts():
         if holder := majority_holder(tracked_headers(view, policy.window)):
             note = f"; the holder '{holder}' was inferred from most headers"
             for outcome in judge.outcomes(policy._replace(holders=(holder,))):
@@ -32,3 +34,16 @@ def check_repository(view: View) -> Iterator[Outcome]:
                 yield outcome
         else:
             yield from judge.without_holder(policy, doubts)
+
+
+def _files_to_judge(view: View, policy: Policy) -> list[str]:
+    changed = view.changed or ()
+    if view.only_new and (any(map(is_declaration, changed)) or holder_changed(view, policy)):
+        return view.paths()
+    targets = view.targets()
+    # A side file is judged as the header of the file that it stands beside.
+    side_files = (path for path in (*targets, *changed) if path.endswith(SIDE_FILE))
+    owners = (path.removesuffix(SIDE_FILE) for path in side_files)
+    return sorted(
+        {*targets, *(p for p in owners if p and view.has_file(p) and not view.is_excluded(p))}
+    )

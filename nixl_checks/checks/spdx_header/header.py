@@ -1,6 +1,7 @@
 """Reads a file's copyright and licence lines."""
 
 import re
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from nixl_checks.formats.text import Source
 from nixl_checks.model.finding import Place
 
 LICENSE_TAG = "SPDX-License-Identifier:"
+SIDE_FILE = ".license"  # `a.json.license` holds the header of `a.json`
 _SIGN = r"(?:(?i:copyright\b:?|\(c\))|©)"
 _NOTICE = re.compile(
     rf"""(?x)
@@ -40,11 +42,17 @@ class Notice(NamedTuple):
     def prefix(self) -> str:
         return self.line[: self.place.column - 1]
 
+    def names(self, holder: str) -> bool:
+        # A new sentence may follow the holder's name.
+        return holder_key(holder) in map(holder_key, (self.holder, self.holder.split(". ")[0]))
+
 
 class Header(NamedTuple):
     notices: tuple[Notice, ...]
     license_lines: tuple[str, ...]
     is_empty_file: bool
+    # A side file or an annotation speaks for the file, so no fix may add to its header.
+    is_declared_elsewhere: bool = False
 
 
 @lru_cache(maxsize=4096)
@@ -56,9 +64,13 @@ def holder_key(holder: str) -> str:
 def read_header(source: Source, window: int | None) -> Header:
     """Read the leading comments or, with a `window`, that many lines of any kind."""
     text = source.text
-    lines = islice(lines_of(text), window) if window else leading_comment_lines(source.path, text)
+    lines: Iterable[tuple[int, str]]
+    if window or source.path.endswith(SIDE_FILE):
+        lines = islice(lines_of(text), window)
+    else:
+        lines = leading_comment_lines(source.path, text)
     notices, license_lines = [], []
-    for offset, line in lines:
+    for offset, line in about_the_file(lines):
         if LICENSE_TAG in line:
             license_lines.append(line)
         may_match = "opyright" in line or "OPYRIGHT" in line or "©" in line
@@ -67,6 +79,29 @@ def read_header(source: Source, window: int | None) -> Header:
             place = Place(source.path, text.count("\n", 0, offset) + 1, column)
             notices.append(Notice(place, offset, line, is_spdx, holder, years))
     return Header(tuple(notices), tuple(license_lines), not text)
+
+
+def about_the_file(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """Leaves out what REUSE says to ignore, and the tags of a snippet, which are only its own."""
+    closer = ""
+    for offset, line in lines:
+        if closer:
+            closer = "" if closer in line else closer
+        elif "REUSE-IgnoreStart" in line:
+            closer = "" if "REUSE-IgnoreEnd" in line else "REUSE-IgnoreEnd"
+        elif "SPDX-SnippetBegin" in line:
+            closer = "SPDX-SnippetEnd"
+        else:
+            yield offset, line
+
+
+def declared_notice(path: str, text: str) -> Notice:
+    """A notice that is given for the file elsewhere. Its years cover many files, and date none."""
+    line = f"SPDX-FileCopyrightText: {text.removeprefix('SPDX-FileCopyrightText:')}"
+    parsed = _parse_notice(line[:_LONGEST_LINE])
+    assert parsed
+    _, is_spdx, holder, _ = parsed
+    return Notice(Place(path, 1), 0, "", is_spdx, holder, None)
 
 
 @lru_cache(maxsize=4096)  # most files share their line with many others

@@ -3,23 +3,29 @@
 import re
 from collections.abc import Iterator
 
-from nixl_checks.checks.spdx_header.header import Notice, read_header
+from nixl_checks.checks.spdx_header.header import Header, Notice, about_the_file, read_header
 from nixl_checks.checks.spdx_header.policy import Policy
 from nixl_checks.formats.comments import header_offset, style_of
 from nixl_checks.formats.text import Source
 from nixl_checks.model.finding import Edit
 
-_ANY_CLAIM = (
-    r"(?im)^[^\w\n\"']{0,40}(?:SPDX-FileCopyrightText:|copyright\b.{0,80}\d{4}|licensed under)"
-)
-_CLAIM_REACH = 10_000
+# Anything that may say whose the file is, or under which licence, wherever it stands.
+_CLAIM = r"""(?xi)
+    SPDX-(?:FileCopyrightText|License-Identifier): | __(?:copyright|license)__\s*=
+  | (?:copyright\b|©|\(c\)) .{0,80} \b(?:19|20)\d\d\b | copyright\s*(?:©|\(c\))
+  | ^\W{0,40} (?: (?:copyright\b|©):?\ +(?-i:[A-Z]) | licen[sc]e:\ +\w )
+  | \b(?:licensed|distributed|released)\ under\b | permission\ is\ hereby\ granted
+"""
+# Our own header may go on with the text of its licence, which is no second claim.
+_MORE_THAN_LICENSE_TEXT = r"(?i)copyright|©|\(c\)|SPDX-|__license__"
+_LONGEST_CLAIM = 400
 
 
 def insert_header(source: Source, policy: Policy, year: int) -> tuple[Edit, ...]:
     header = read_header(source, policy.window)
     licensed = policy.has_license(header)
     # A claim that is not where a header belongs would still make ours a second header.
-    claimed = header.notices or re.search(_ANY_CLAIM, source.text[:_CLAIM_REACH])
+    claimed = header.notices or _claims(source, header)
     if claimed or not policy.holders or (header.license_lines and not licensed):
         return ()
     lines = policy.copyright_lines(year)
@@ -33,14 +39,22 @@ def insert_header(source: Source, policy: Policy, year: int) -> tuple[Edit, ...]
 def insert_license(source: Source, policy: Policy) -> tuple[Edit, ...]:
     header = read_header(source, policy.window)
     ours = policy.ours(header)
-    others = [each for each in header.notices if each.years and each not in ours]
-    if not (policy.license and ours) or others or header.license_lines:
+    others = [each for each in header.notices if each not in ours and (each.years or each.is_spdx)]
+    below = [line for line in _claims(source, header) if re.search(_MORE_THAN_LICENSE_TEXT, line)]
+    if not (policy.license and ours) or others or below or header.license_lines:
         return ()
     edits = [
         *_below(max(ours), policy.license_line),
         *_at_the_top(source, [policy.license_line], gap=False),
     ]
     return _first_accepted(source, policy, edits, needs_license=True)
+
+
+def _claims(source: Source, header: Header) -> list[str]:
+    """The lines that make a claim, besides those of the header."""
+    known = {*header.license_lines, *(notice.line for notice in header.notices)}
+    lines = (line for _, line in about_the_file(enumerate(source.lines)) if line not in known)
+    return [line for line in lines if re.search(_CLAIM, line[:_LONGEST_CLAIM])]
 
 
 def _at_the_top(source: Source, lines: list[str], gap: bool) -> list[Edit]:

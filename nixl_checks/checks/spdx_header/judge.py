@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from nixl_checks.checks.spdx_header.dates import Dates
+from nixl_checks.checks.spdx_header.declarations import declared_headers, needs_no_header
 from nixl_checks.checks.spdx_header.header import Header, Notice
 from nixl_checks.checks.spdx_header.policy import Policy
 from nixl_checks.checks.spdx_header.years import Years
@@ -14,14 +15,19 @@ _NO_HOLDER = "no holder is common enough to be taken for ours; set `holders` in 
 
 
 class Judge:
-    def __init__(self, view: View, headers: dict[str, Header]) -> None:
+    def __init__(self, view: View, headers: dict[str, Header], policy: Policy) -> None:
         self._view = view
-        self._headers = headers
         self._requires = matcher(tuple(view.options.get("require", ())))
         self._dates = Dates(view)
         self._year = self._dates.this_year
+        self._headers = headers
+        if not policy.exact_form:
+            self._headers = {p: header for p, header in headers.items() if not needs_no_header(p)}
+            # Looking elsewhere costs a git call, which a commit with sound headers is spared.
+            in_doubt = {p: h for p, h in self._headers.items() if not self._is_sound(h, policy)}
+            self._headers.update(declared_headers(view, in_doubt) if in_doubt else {})
 
-    def doubts(self, policy: Policy) -> list[str]:
+    def doubts(self) -> list[str]:
         """The files whose verdict depends on who our holder is."""
         years = {
             path: [notice.years for notice in header.notices if notice.years]
@@ -44,7 +50,7 @@ class Judge:
         behind = {}
         for path, header in self._headers.items():
             ours = [(notice, notice.years) for notice in policy.ours(header) if notice.years]
-            yield from self._missing(path, policy, has_copyright=bool(ours))
+            yield from self._missing(path, policy, has_copyright=bool(policy.ours(header)))
             invalid = [each for pair in ours for each in self._invalid(*pair)]
             yield from invalid
             # In the exact form a range counts by its end, even a reversed one.
@@ -56,7 +62,7 @@ class Judge:
         for path, (year, (notice, years)) in behind.items():
             if year < self._dates.year_of(path):
                 reason = self._dates.why_unknown(path)
-                yield Skipped(path, reason) if reason else self._stale(notice, years)
+                yield Skipped(path, reason) if reason else self._stale(path, notice, years)
 
     def without_holder(self, policy: Policy, doubts: list[str]) -> Iterator[Outcome]:
         for path in doubts:
@@ -64,6 +70,11 @@ class Judge:
             yield from self._missing(path, policy, has_copyright=bool(notices))
             if notices:
                 yield Skipped(path, _NO_HOLDER)
+
+    def _is_sound(self, header: Header, policy: Policy) -> bool:
+        notices = policy.ours(header) if policy.holders else header.notices
+        is_current = all(each.years and each.years.latest == self._year for each in notices)
+        return bool(notices) and is_current and policy.has_license(header)
 
     def _is_required(self, path: str) -> bool:
         return not self._headers[path].is_empty_file and self._requires(path)
@@ -77,8 +88,7 @@ class Judge:
                 f"write the years in rising order, ending no later than {self._year}",
             )
 
-    def _stale(self, notice: Notice, years: Years) -> Finding:
-        path = notice.place.path
+    def _stale(self, path: str, notice: Notice, years: Years) -> Finding:
         edit = years.brought_up_to(self._year, notice.offset)
         wanted = years.text[: edit.start - notice.offset - years.offset] + edit.text
         return Finding(
@@ -92,34 +102,11 @@ class Judge:
 
     def _missing(self, path: str, policy: Policy, has_copyright: bool) -> Iterator[Finding]:
         header = self._headers[path]
-        has_license = policy.has_license(header)
-        if (has_copyright and has_license) or not self._is_required(path):
+        if not self._is_required(path) or (has_copyright and policy.has_license(header)):
             return
-        from nixl_checks.checks.spdx_header.inserting import insert_header, insert_license
+        from nixl_checks.checks.spdx_header.missing import missing_lines
 
-        where = f"the first {policy.window} lines" if policy.window else "the leading comments"
-        place = Place(path, header.notices[0].place.line if header.notices else 1)
-        # A file with no header at all gets one finding, whose fix writes both lines.
-        if not has_copyright and "missing-copyright" in self._view.rules:
-            wanted = policy.copyright_lines(self._year) + [policy.license_line] * (not has_license)
-            action = "correct our line, or add it beside the others" if header.notices else "add"
-            yield Finding(
-                "missing-copyright",
-                place,
-                f"{where} hold no {'well-formed ' * bool(header.notices)}copyright line"
-                + (f" of {' or '.join(policy.holders)}" if policy.holders else ""),
-                "\n".join([f"{action}, in a comment at the top of the file:", *wanted]),
-                edits=self._view.facts(insert_header, path, policy, self._year) or (),
-            )
-        elif not has_license:
-            yield Finding(
-                "missing-license",
-                place,
-                f"{where} hold no licence line" + f" for {policy.license}" * bool(policy.license),
-                f"add this comment line, or exclude a file under another licence:\n"
-                f"{policy.license_line}",
-                edits=self._view.facts(insert_license, path, policy) or (),
-            )
+        yield from missing_lines(self._view, path, header, policy, has_copyright, self._year)
 
 
 def _place_of(notice: Notice, years: Years) -> Place:

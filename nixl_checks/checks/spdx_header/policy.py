@@ -9,7 +9,6 @@ from nixl_checks.checks.spdx_header.header import (
     LICENSE_TAG,
     Header,
     Notice,
-    holder_key,
 )
 from nixl_checks.model.errors import Refusal
 
@@ -30,13 +29,14 @@ class Policy(NamedTuple):
             notice
             for holder in self.holders
             for notice in header.notices
-            if notice.years and self._is_line_of(notice, holder)
+            if self._is_line_of(notice, holder)
         ]
 
     def has_license(self, header: Header) -> bool:
         for line in header.license_lines:
             prefix, _, expression = line.partition(LICENSE_TAG)
-            well_placed = not self.license_prefixes or prefix.strip() in self.license_prefixes
+            any_prefix = header.is_declared_elsewhere or not self.license_prefixes
+            well_placed = any_prefix or prefix.strip() in self.license_prefixes
             if well_placed and self._is_our_license(expression.strip()):
                 return True
         return False
@@ -61,8 +61,7 @@ class Policy(NamedTuple):
     def _is_line_of(self, notice: Notice, holder: str) -> bool:
         if self.exact_form:
             return bool(_exact_line(self.template, holder).search(notice.line))
-        # A new sentence may follow the holder's name.
-        return holder_key(holder) in map(holder_key, (notice.holder, notice.holder.split(". ")[0]))
+        return notice.names(holder)
 
 
 def read_policy(options: Mapping[str, Any]) -> Policy:

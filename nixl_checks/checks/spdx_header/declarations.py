@@ -1,0 +1,82 @@
+"""Headers that REUSE keeps outside a file: in a side file, in REUSE.toml or in .reuse/dep5."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
+
+from nixl_checks.checks.spdx_header.header import (
+    LICENSE_TAG,
+    SIDE_FILE,
+    Header,
+    declared_notice,
+    read_header,
+)
+from nixl_checks.facts.view import View
+
+if TYPE_CHECKING:
+    from nixl_checks.formats.reuse import Annotation
+
+_REUSE_TOML = "REUSE.toml"
+_DEP5 = ".reuse/dep5"
+
+
+def is_declaration(path: str) -> bool:
+    """Whether the file may speak for any number of others."""
+    return path == _DEP5 or path.rpartition("/")[2] == _REUSE_TOML
+
+
+def needs_no_header(path: str) -> bool:
+    return is_declaration(path) or path.endswith(SIDE_FILE) or path.startswith("LICENSES/")
+
+
+def declared_headers(view: View, headers: Mapping[str, Header]) -> dict[str, Header]:
+    """Those of `headers` that something outside their file replaces or adds to."""
+    folders = {folder for path in headers for folder in _folders_above(path)}
+    declarations = [_DEP5, *(folder + _REUSE_TOML for folder in folders)]
+    view.look_up([*declarations, *(path + SIDE_FILE for path in headers)])
+    present = set(filter(view.has_file, declarations))
+    declared = {}
+    for path, header in headers.items():
+        side_file = path + SIDE_FILE
+        if view.has_file(side_file) and (side := view.facts(read_header, side_file, None)):
+            declared[path] = Header(side.notices, side.license_lines, header.is_empty_file, True)
+        if present and (annotations := list(_annotations(view, path, present))):
+            declared[path] = _annotated(path, declared.get(path, header), annotations)
+    return declared
+
+
+def _folders_above(path: str) -> list[str]:
+    return ["", *(path[: slash.end()] for slash in re.finditer("/", path))]
+
+
+def _annotations(view: View, path: str, present: set[str]) -> "Iterator[Annotation]":
+    """The one that each declaration has for `path`, from the root down."""
+    from nixl_checks.formats.reuse import Annotation, read_dep5, read_reuse_toml
+
+    places = [("", _DEP5), *((folder, folder + _REUSE_TOML) for folder in _folders_above(path))]
+    for folder, file in places:
+        if file in present:
+            annotations = view.facts(read_dep5 if file == _DEP5 else read_reuse_toml, file)
+            if annotations is None:  # it cannot be read, and may well speak for this file
+                annotations = [Annotation(lambda path: True, "closest", (), ())]
+            name = path.removeprefix(folder)
+            yield from [each for each in annotations if each.covers(name)][-1:]
+
+
+def _annotated(path: str, header: Header, annotations: "list[Annotation]") -> Header:
+    notices, license_lines = header.notices, header.license_lines
+    precedences = [each.precedence for each in annotations]
+    if "override" in precedences:
+        notices, license_lines = (), ()
+        annotations = annotations[: precedences.index("override") + 1]
+    has_notice, has_license = bool(notices), bool(license_lines)
+    for each in reversed(annotations):
+        is_fallback = each.precedence == "closest"
+        if not (is_fallback and has_notice):
+            notices += tuple(declared_notice(path, text) for text in each.copyrights)
+        if not (is_fallback and has_license):
+            license_lines += tuple(f"{LICENSE_TAG} {name}" for name in each.licenses)
+        if is_fallback:
+            has_notice = has_notice or bool(each.copyrights)
+            has_license = has_license or bool(each.licenses)
+    return Header(notices, license_lines, header.is_empty_file, is_declared_elsewhere=True)
