@@ -82,6 +82,15 @@
   always_run: true
   stages: [pre-commit, pre-merge-commit, pre-push, manual]
   minimum_pre_commit_version: "3.2.0"
+- id: banned-api
+  name: banned-api
+  description: Uses of the names listed under [banned-api.names].
+  entry: nixl-checks check --select banned-api
+  language: python
+  require_serial: true
+  always_run: true
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+  minimum_pre_commit_version: "3.2.0"
 - id: temporary-commits
   name: temporary-commits
   description: Commits that say they must not be merged.

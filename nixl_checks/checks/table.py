@@ -52,6 +52,18 @@ def _signal_exit() -> FileCheck:
     return signal_exit
 
 
+def _banned_names() -> FileCheck:
+    from nixl_checks.checks import banned_api
+
+    return banned_api
+
+
+def _banned_table() -> RepositoryCheck:
+    from nixl_checks.checks import banned_api
+
+    return banned_api
+
+
 def _temporary_commits() -> RepositoryCheck:
     from nixl_checks.checks import temporary_commits
 
@@ -128,6 +140,15 @@ _TABLE = (
         by_file=_build_fetches,
     ),
     Check("signal-exit", ("masked-signal",), default=False, by_file=_signal_exit),
+    Check(
+        "banned-api",
+        ("banned-name",),
+        default=False,
+        by_file=_banned_names,
+        by_repository=_banned_table,
+        options={"names": TableOf(str)},
+        turned_on_by="names",
+    ),
     Check(
         "temporary-commits",
         ("temporary-commit",),

@@ -65,7 +65,7 @@ def string_spans(text: str) -> list[tuple[int, int]]:
     return [match.span() for match in found if match[0].startswith(('"""', "'''"))]
 
 
-def place_of(source: Source, node: ast.expr | ast.stmt | ast.arg) -> Place:
+def place_of(source: Source, node: ast.expr | ast.stmt | ast.arg | ast.alias) -> Place:
     return _place(source, node.lineno, node.col_offset)
 
 

@@ -1,0 +1,47 @@
+"""Uses of names that a project has banned, in C, C++, CUDA and Python."""
+
+from collections.abc import Iterable, Iterator
+
+from nixl_checks.checks.banned_api.bans import Use, bans_in
+from nixl_checks.facts.view import View
+from nixl_checks.formats.kinds import kind_of, suffix_of
+from nixl_checks.formats.text import Source
+from nixl_checks.model.finding import Finding, Outcome, Skipped
+
+# Fragments need not parse on their own, so they have no kind.
+_C_FRAGMENTS = ("inc", "inl")
+
+
+def reads(path: str) -> bool:
+    return kind_of(path) in ("c", "python") or suffix_of(path) in ("", *_C_FRAGMENTS)
+
+
+def check_repository(view: View) -> Iterator[Outcome]:
+    if not bans_in(view.options):
+        yield Skipped(".", "no name is banned; list some under [banned-api.names]")
+
+
+def check_file(source: Source, view: View) -> Iterator[Outcome]:
+    for use in _uses(source, view):
+        yield Finding(
+            "banned-name",
+            use.place,
+            f"`{use.name}` is banned",
+            use.ban.reason or "use something else",
+            subject=use.name,
+        )
+
+
+def _uses(source: Source, view: View) -> Iterable[Use]:
+    is_fragment = suffix_of(source.path) in _C_FRAGMENTS
+    kind = "c" if is_fragment else kind_of(source.path, source.text)
+    bans = [ban for ban in bans_in(view.options) if kind in ban.kinds and ban.may_be_in(source)]
+    if not bans:
+        return ()
+    if kind == "c":
+        from nixl_checks.checks.banned_api import c_family
+
+        return c_family.uses(source, bans)
+    from nixl_checks.checks.banned_api import python
+
+    return python.uses(source, bans, view.has_file)
