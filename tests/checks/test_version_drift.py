@@ -210,6 +210,21 @@ def test_new_sees_what_a_change_causes_elsewhere(repo, before, after):
     assert repo.found("--new", "--since", "HEAD~") == [expected]
 
 
+@pytest.mark.parametrize(
+    ("after", "found"),
+    [
+        ("make\nDOCA_VER=3.3.0 A=1 DOCA_VER=3.3.0\n", []),
+        ("DOCA_VER=3.3.0 A=1\nDOCA_VER=3.3.0\n", ["a.sh:2 drift"]),
+    ],
+)
+def test_new_looks_further_only_when_the_pins_change(repo, tmp_path, after, found):
+    repo.commit({"a.sh": "DOCA_VER=3.3.0 A=1 DOCA_VER=3.3.0\n", "b.sh": "DOCA_VER=3.5.0\n"})
+    repo.stage({"a.sh": after})
+    trace = tmp_path / "trace"
+    assert repo.found("--staged", "--new", "--select=drift", env={"GIT_TRACE": str(trace)}) == found
+    assert ("git grep" in trace.read_text()) == bool(found)
+
+
 def test_a_pattern_need_not_match_at_the_base(repo):
     repo.commit({".nixl-checks.toml": "[version-drift]\npatterns.a = ['A=(?P<version>.+)']\n"})
     repo.commit({"a.sh": "A=1.0\nA=2.0\n"})

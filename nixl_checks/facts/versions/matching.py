@@ -10,7 +10,8 @@ from nixl_checks.formats.kinds import suffix_of
 from nixl_checks.formats.text import Source, indent_of
 
 # What any spelling holds: a dotted number, a commit, or the variable of a download's name.
-_NUMBER = re.compile(r"\.\d(?<=\d\.\d)|[=:@ ][ \"'-]*[0-9a-f]{40}|\$(?<=[v_/-]\$)")
+_NUMBER = r"\.\d(?<=\d\.\d)|[0-9a-f]{40}|\$(?<=[v_/-]\$)"
+_GIT_STEPS = ("git clone", "git checkout", "git switch", "git reset", "git -C")
 _REACH = 600  # how far from the component's name a spelling may start or end
 _MOST_BLOCK_LINES = 500
 Span = tuple[int, int]
@@ -35,26 +36,32 @@ def built_in_matches(source: Source, lowered: str, component: Component) -> Iter
     """Compiling the patterns is most of the cost, and most files need none of them."""
     text, name = source.text, component.name
     lines = _lines_with(lowered, component.table.get("words", ()))
-    near = [span for span in _widened(lines, len(text)) if _NUMBER.search(text, *span)]
-    if not near:
+    if not lines:
         return
-    numbered = [span for span in lines if _NUMBER.search(text, *span)]
+    numbered = [span for span in lines if _has_number(text, span)]
+    near = _widened(lines, len(text))
     for spelling in spellings_of(name):
         if spelling.under:
             spans = list(_blocks(source, lowered, spelling, name, lines))
+        elif spelling.multiline:
+            spans = [span for span in near if _may_hold(lowered, span, spelling, name)]
+            spans = [span for span in spans if _has_number(text, span)]
         else:
-            spans = near if spelling.multiline else numbered
-            spans = [span for span in spans if _may_hold(lowered, span, spelling, name)]
+            spans = [span for span in numbered if _may_hold(lowered, span, spelling, name)]
         style = spelling.style
-        if style == "release archive":
+        if spans and style == "release archive":
             style = "bare" if "/releases/download/" in text else ""
         for span in spans:
             for found in compiled(spelling.pattern, name).finditer(text, *span):
                 yield Match(found, spelling.role, style, spelling.is_package)
-    if "repository" in component.table and any(text.find("git ", *span) >= 0 for span in near):
+    if "repository" in component.table and any(step in text for step in _GIT_STEPS):
         from nixl_checks.facts.versions.checkouts import checkouts
 
         yield from map(Match, checkouts(text, name))
+
+
+def _has_number(text: str, span: Span) -> bool:
+    return bool(re.compile(_NUMBER).search(text, *span))
 
 
 def _may_hold(lowered: str, span: Span, spelling: Spelling, name: str) -> bool:
@@ -103,9 +110,12 @@ def _blocks(
         return
     key = rf"""(?:^[ \t-]*|[{{,]\s*)["']?(?i:{spelling.under})["']?[ \t]*:[ \t]*"""
     for span in lines:
-        if _may_hold(lowered, span, spelling, name):
+        # The key of a block ends its line, or comes before a bracket or a comment.
+        opens_block = re.search(r":[ \t]*(?:$|[\[{#])", lowered[slice(*span)])
+        if opens_block and _may_hold(lowered, span, spelling, name):
             for found in compiled(key, name).finditer(source.text, *span):
-                yield found.end(), block_end(source, found.end())
+                if (end := block_end(source, found.end())) > found.end():
+                    yield found.end(), end
 
 
 def block_end(source: Source, start: int) -> int:
