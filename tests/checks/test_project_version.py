@@ -32,6 +32,9 @@ def lock(name, version, rest=""):
         ({"examples/pyproject.toml": python("a", "1.4.0", "demo==1.3.0"), "requirements.txt": "a==1.3.0"}, []),
         ({"pyproject.toml": python("demo", "1.4.0", "demo-cu13==1.3.0")}, ["pyproject.toml:4"]),
         ({"pyproject.toml": python("demo", "1.4.0", "demo-plugin==0.3.0", "other==2.0.0")}, []),
+        ({"a/Cargo.toml": crate("a", "1.4.0"), "b/Cargo.toml": '[dependencies]\na = { path = "../a", version = "0.9.0" }'}, ["b/Cargo.toml:2"]),
+        ({"a/Cargo.toml": crate("a", "1.4.0"), "b/Cargo.toml": '[dependencies]\na = { path = "../a", version = "1.3.0" }'}, []),
+        ({"a/pyproject.toml": '[project]\nname = "demo-cu13"', "setup.py": 'A = ["demo-cu13==1.3.0"]'}, ["setup.py:1"]),
         ({"pyproject.toml": "", "a/Cargo.toml": crate("a", "1.4.0"), "Cargo.lock": lock("a", "1.3.0")}, []),
     ],
 )  # fmt: skip
@@ -45,7 +48,8 @@ def test_bump(repo):
         return {
             "pyproject.toml": python("demo", pep440, f"demo-data=={pep440}", "other==1.4.0"),
             "CMakeLists.txt": f"project(demo VERSION {plain})\n",
-            "Cargo.toml": f'[workspace.package]\nversion = "{semver}"\n',
+            "Cargo.toml": f'[workspace.package]\nversion = "{semver}"\n[workspace.dependencies]\n'
+            f'demo-sys = {{ version = "{semver}", path = "sys" }}\n',
             "Cargo.lock": lock("demo-sys", semver) + lock("libc", "1.4.0", 'source = "a"'),
             "examples/Cargo.lock": lock("demo-sys", semver) + lock("sample", "1.4.0"),
         }

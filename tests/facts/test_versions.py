@@ -122,7 +122,7 @@ def test_manifests(path, text, expected, newline):
     found = read_manifest(source(path, text.replace("\n", newline)))
     own = [found.package.name] if found.package else []
     own += [found.version.release.version] if found.version else []
-    named = [f"{package.name} {site.release}" for package, site in found.pins]
+    named = [f"{each.package.name} {each.site.release}" for each in found.pins]
     assert ", ".join([" ".join(own), *named]) == expected
 
 

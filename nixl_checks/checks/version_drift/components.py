@@ -10,7 +10,14 @@ from nixl_checks.facts.versions.release import parse_release
 from nixl_checks.formats.kinds import name_of
 from nixl_checks.model.errors import Refusal, unknown
 
-_PACKAGE_FILES = ("pyproject.toml", "Cargo.toml", "Cargo.lock", "uv.lock", "poetry.lock")
+_PACKAGE_FILES = (
+    "pyproject.toml",
+    "setup.py",
+    "Cargo.toml",
+    "Cargo.lock",
+    "uv.lock",
+    "poetry.lock",
+)
 
 
 def load_components(options: Mapping[str, Any], also: str = "") -> list[Component]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from nixl_checks.checks.version_drift.components import is_project_file
 from nixl_checks.facts.versions.manifests import Manifest, Package, read_manifest
+from nixl_checks.facts.versions.release import Release
 from nixl_checks.facts.versions.site import Site
 from nixl_checks.facts.view import View
 
@@ -47,6 +48,13 @@ def _stem(package: Package) -> str:
     return re.sub(_BACKEND, "", package.name)
 
 
+def _admits_later(written: Release, actual: Release) -> bool:
+    """Cargo takes any later version that keeps the first number above zero."""
+    kept = next((count for count, number in enumerate(written.numbers, 1) if number), 0)
+    is_compatible = written.numbers[:kept] == actual.numbers[:kept]
+    return is_compatible and written.numbers < actual.numbers
+
+
 class _Family:
     """The repository's packages that share the project's version."""
 
@@ -67,15 +75,17 @@ class _Family:
             # An example may install an earlier release from a registry.
             if not is_lock and re.search(_APART, path) and not manifest.inherits_version:
                 continue
-            for package, site in manifest.pins:
-                if package not in self._versions:
+            for package, site, is_range in manifest.pins:
+                versions = self._versions.get(package, [])
+                if not (version := next(filter(None, versions), None)):
                     if "/" not in path and not is_lock and self._is_built_here(package, site):
                         yield site
                     continue
-                versions = self._versions[package]
-                if (first := versions[0]) and all(map(self._is_shared, versions)):
-                    if is_lock and "/" in path and "/" in first.place.path:
-                        site = site._replace(follows=first.release.version)
+                if is_range and _admits_later(site.release, version.release):
+                    continue
+                if is_lock and "/" in path and "/" in version.place.path:
+                    site = site._replace(follows=version.release.version)
+                if all(map(self._is_shared, versions)):
                     yield site
 
     def _version_of(self, path: str) -> Site | None:
@@ -96,7 +106,7 @@ class _Family:
         return any(version.release.same_version(root.release) for root in self._roots)
 
     def _is_built_here(self, package: Package, pin: Site) -> bool:
-        """For a package with no manifest of its own, such as `nixl-cu13` beside `nixl`."""
+        """For a package whose version no manifest states, such as `nixl-cu13` beside `nixl`."""
         if package.ecosystem != "python" or not self._stem:
             return False
         is_relative = package.name.startswith(f"{self._stem}-") and self._is_shared(pin)

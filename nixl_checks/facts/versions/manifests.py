@@ -31,6 +31,8 @@ class Package(NamedTuple):
 class Named(NamedTuple):
     package: Package
     site: Site
+    # To Cargo, a version with no `=` also admits later ones that are compatible.
+    is_range: bool = False
 
 
 class Manifest(NamedTuple):
@@ -119,10 +121,10 @@ def _toml(source: Source, code: str, ecosystem: str) -> Manifest:
             manifest = manifest._replace(version=_site(source, version_at(code, start), ecosystem))
         elif "dependencies" in parent and (found := exact_at(code, start)):
             name = parent.rpartition(".")[2] if key == "version" else key
-            # To Cargo, a version with no `=` is a range.
-            is_exact = found["sign"] or ecosystem == "python"
-            if is_exact and (site := _site(source, found, ecosystem)):
-                pins.append(Named(_package(ecosystem, name), site))
+            is_range = ecosystem == "cargo" and not found["sign"]
+            is_local = bool(re.search(r"\bpath *=", value))
+            if (is_local or not is_range) and (site := _site(source, found, ecosystem)):
+                pins.append(Named(_package(ecosystem, name), site, is_range))
     return manifest._replace(pins=tuple(pins))
 
 

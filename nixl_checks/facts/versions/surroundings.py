@@ -34,7 +34,9 @@ _HELP_TEXT = r"""(?smx)
     .*? (?:^\t*(?P=name)$|\Z)
 """
 _OUR_SETTINGS = r"(?ms)^\[tool\.nixl-checks\b.*?(?=^\[|\Z)"
-_PACKAGE_LIST = r"(?i)(?:requirements?|constraints?|reqs|deps|versions?)[^/]*(?:/[^/]*)?\.txt$"
+_PACKAGE_LIST = (
+    r"(?:(?:requirements?|constraints?)[^/]*(?:/[^/]*)?|\b(?:reqs|deps|versions?))\.txt$"
+)
 _PROGRAM_SUFFIXES = ("go", "java", "js", "jsx", "kt", "mjs", "scala", "ts", "tsx")
 _BUILD_PROGRAMS = ("setup.py", "noxfile.py", "conanfile.py")
 _TEST_PROGRAM = r"""(?x)
