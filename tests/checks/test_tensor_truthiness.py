@@ -214,11 +214,17 @@ def test_no_finding_is_lost_among_many_loops():
     assert len(findings(module("for _ in u:\n" + loop * 210))) == 210
 
 
+def test_values_survive_many_other_names():
+    others = "".join(f"v{n} = 1\nif u:\n    v{n} = None\n    w{n} = z{n} = 0\n" for n in range(40))
+    code = f"a = None\nu.b = x\nif u:\n    a = y\n{others}assert a\nassert u.b\nu = 1\nassert u.b"
+    assert [finding.subject for finding in findings(module(code))] == ["a", "u.b"]
+
+
 def test_loops_too_deep_to_follow_are_skipped():
     loop = "{0}a{1} = None\n{0}for b in ys:\n{0} a{1} = b\n"
     with pytest.raises(Unjudgeable, match="deep"):
         findings(
-            module("".join(loop.format(" " * depth, depth) for depth in range(12)) + "assert u")
+            module("".join(loop.format(" " * depth, depth) for depth in range(12)) + "assert x")
         )
 
 

@@ -6,6 +6,7 @@ from functools import partial
 from itertools import accumulate
 
 from nixl_checks.checks.merge_damage.damage import Damage, is_template
+from nixl_checks.facts.python.arrays import imports_array_library
 from nixl_checks.formats.kinds import interpreter_of
 from nixl_checks.formats.python import code_only, guarded
 from nixl_checks.formats.text import Source
@@ -42,7 +43,7 @@ _NEVER_VALID = (
 
 
 def judge_python(source: Source) -> Damage | None:
-    if not _error(source.text) or is_template(source):
+    if _compiles(source) or is_template(source):
         return None
     from nixl_checks.checks.merge_damage.newer_python import without_newer_syntax
 
@@ -69,6 +70,16 @@ def judge_python(source: Source) -> Damage | None:
     bracket = locate_bracket(code)
     explains = bracket and bracket.line <= max(damage.line, second)
     return bracket.seen_by_parser(damage) if bracket and explains else damage
+
+
+def _compiles(source: Source) -> bool:
+    # Such a file is parsed for its arrays anyway, and that tree spares most of the compiling.
+    if imports_array_library(source.text):
+        from nixl_checks.facts.python.compiling import surely_compiles
+
+        if surely_compiles(source):
+            return True
+    return not _error(source.text)
 
 
 def _error(text: str, flags: int = 0) -> SyntaxError | None:

@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterator
 
 from nixl_checks.checks.tensor_truthiness import libraries
+from nixl_checks.facts.python.arrays import imports_array_library
 from nixl_checks.facts.view import View
 from nixl_checks.formats.kinds import kind_of, suffix_of
 from nixl_checks.formats.text import Source
 from nixl_checks.model.finding import Finding
-
-_IMPORT = rf"(?m)^[ \t]*(?:from|import)[^#\n]*\b(?:{'|'.join(libraries.LIBRARIES)})\b"
 
 
 def reads(path: str) -> bool:
@@ -32,6 +31,7 @@ def _may_hold_evidence(text: str, own_types: frozenset[str]) -> bool:
         return True
     if any(name.rpartition(".")[2] in text for name in own_types):
         return True
-    if not any(name in text for name in libraries.LIBRARIES) or not re.search(_IMPORT, text):
+    if not imports_array_library(text):
         return False
-    return not libraries.EVIDENCE_WORDS.isdisjoint(re.findall(r"\w+", text))
+    words = (word for word in libraries.EVIDENCE_WORDS if word in text)
+    return any(re.search(rf"{word}\b(?<!\w{word})", text) for word in words)

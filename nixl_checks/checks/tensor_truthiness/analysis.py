@@ -2,9 +2,8 @@
 
 from collections.abc import Collection, Iterator
 
-from nixl_checks.checks.tensor_truthiness.declarations import Declarations
-from nixl_checks.checks.tensor_truthiness.flow import find_suspects
-from nixl_checks.formats.python import parse
+from nixl_checks.checks.tensor_truthiness.reach import lines_in_reach
+from nixl_checks.facts.python.trees import tree_of
 from nixl_checks.formats.text import Source
 from nixl_checks.model.finding import Finding
 
@@ -12,13 +11,20 @@ from nixl_checks.model.finding import Finding
 def findings_in(
     source: Source, own_types: frozenset[str], rules: Collection[str]
 ) -> Iterator[Finding]:
-    tree = parse(source)
-    declarations = Declarations(tree, own_types)
-    suspects = find_suspects(tree, source.lines, declarations)
+    tree = tree_of(source)
+    lines = lines_in_reach(tree, own_types)
+    if not lines and "likely-array" not in rules:
+        return
+
+    from nixl_checks.checks.tensor_truthiness.declarations import Declarations
+    from nixl_checks.checks.tensor_truthiness.flow import find_suspects
+
+    declarations = Declarations(tree.module, own_types)
+    suspects = find_suspects(tree.module, lines, declarations)
     if suspects or "likely-array" in rules:
         from nixl_checks.checks.tensor_truthiness.findings import Reporter
 
-        reporter = Reporter(source, tree, declarations, suspects)
+        reporter = Reporter(source, tree.module, declarations, suspects)
         if "ambiguous-truth" in rules:
             yield from reporter.ambiguous_truths()
         if "likely-array" in rules:

@@ -8,7 +8,9 @@ from nixl_checks.checks.tensor_truthiness import libraries
 from nixl_checks.checks.tensor_truthiness.constructors import constructed
 from nixl_checks.checks.tensor_truthiness.declarations import Declarations, Function, is_layer
 from nixl_checks.checks.tensor_truthiness.guards import guard_in
+from nixl_checks.checks.tensor_truthiness.names import Names
 from nixl_checks.checks.tensor_truthiness.operations import (
+    STORING_METHODS,
     arithmetic,
     builtin_result,
     method_result,
@@ -22,14 +24,12 @@ from nixl_checks.checks.tensor_truthiness.values import (
     SCALAR,
     SEVERAL,
     UNKNOWN,
-    Names,
     Value,
     elements,
     field,
     is_arrays_only,
     is_optional_array,
     is_optional_array_or_sequence,
-    joined,
     one,
     union,
     without_none,
@@ -57,7 +57,7 @@ class Evaluator:
         suspects: list[Suspect],
     ) -> None:
         self.declarations = declarations
-        self.names: Names = {}
+        self.names = Names()
         self.suspects = suspects
         self._member = member
 
@@ -77,11 +77,7 @@ class Evaluator:
 
     def set(self, name: str, value: Value) -> None:
         if name in self.names:
-            prefix = f"{name}."
-            for stale in [
-                other for other in self.names if "." in other and other.startswith(prefix)
-            ]:
-                del self.names[stale]
+            self.names.forget_attributes(name)
         self.names[name] = value
 
     def branches(self, test: ast.expr) -> tuple[Names, Names]:
@@ -94,13 +90,13 @@ class Evaluator:
                 both = self.branches(operand)
                 self.names, other = both if is_and else both[::-1]
                 decided.append(other)
-            both = self.names, joined(*decided) or {}
+            both = self.names, Names.joined(*decided)
             return both if is_and else both[::-1]
         return self._tested(test, self.value(test), "test")
 
     def value(self, node: ast.expr) -> Value:
         if isinstance(node, ast.Name):
-            return self.names.get(node.id, UNKNOWN)
+            return UNKNOWN if (known := self.names.get(node.id)) is None else known
         if isinstance(node, ast.Constant):
             return NONE if node.value is None else SCALAR
         if isinstance(node, ast.Attribute):
@@ -121,7 +117,7 @@ class Evaluator:
             value, after = self.value(node.body), self.names
             self.names = otherwise
             value |= self.value(node.orelse)
-            self.names = joined(after, self.names) or {}
+            self.names = after.joined(self.names)
             return value
         if isinstance(node, _Comprehension):
             return self._comprehension(node)
@@ -138,7 +134,7 @@ class Evaluator:
             awaited = self.value(node.value)
             return union(atom.parts[0] if atom.kind == "awaitable" else UNKNOWN for atom in awaited)
         if isinstance(node, ast.Lambda):
-            outer, self.names = self.names, dict(self.names)
+            outer, self.names = self.names, self.names.copy()
             for argument in ast.walk(node.args):
                 if isinstance(argument, ast.arg):
                     self.set(argument.arg, UNKNOWN)
@@ -157,7 +153,7 @@ class Evaluator:
         loosely = form == "or" and is_optional_array_or_sequence(value)
         if loosely or is_optional_array(value) or value == SEVERAL:
             self.suspects.append(Suspect(test, form, value))
-        when_true, when_false = self.names, dict(self.names)
+        when_true, when_false = self.names, self.names.copy()
         guard = guard_in(test, self.declarations)
         subject = guard.subject if guard else test
         subject = subject.target if isinstance(subject, ast.NamedExpr) else subject
@@ -168,7 +164,7 @@ class Evaluator:
         return when_true, when_false
 
     def _test_only(self, test: ast.expr) -> None:
-        self.names = joined(*self.branches(test)) or {}
+        self.names = Names.joined(*self.branches(test))
 
     def _first_decisive(self, node: ast.BoolOp) -> Value:
         """`and` or `or` for its value: each operand but the last is tested."""
@@ -190,11 +186,11 @@ class Evaluator:
             # An array that was just reported is not reported again wherever the result goes.
             result |= UNKNOWN if value & ARRAYS else value - NONE if is_or else value
         result |= self.value(node.values[-1])
-        self.names = joined(self.names, *decided) or {}
+        self.names = self.names.joined(*decided)
         return result
 
     def _comprehension(self, node: _Comprehension) -> Value:
-        outer, self.names = self.names, dict(self.names)
+        outer, self.names = self.names, self.names.copy()
         for generator in node.generators:
             self.bind(generator.target, elements(self.value(generator.iter)))
             for condition in generator.ifs:
@@ -236,13 +232,14 @@ class Evaluator:
 
     def _store(self, container: ast.expr, value: Value) -> None:
         """Note that `value` is put into a list or dictionary."""
-        if (name := dotted(container)) in self.names:
+        name = dotted(container)
+        if held := self.names.get(name):
             self.names[name] = frozenset(
                 atom._replace(parts=(atom.parts[0] | value,))
                 # What is declared to hold optional arrays is trusted to be given them.
                 if atom.kind in ("sequence", "mapping") and not is_optional_array(atom.parts[0])
                 else atom
-                for atom in self.names[name]
+                for atom in held
             )
 
     def _call(self, call: ast.Call) -> Value:
@@ -286,11 +283,11 @@ class Evaluator:
 
     def _note_effect(self, method: ast.Attribute, call: ast.Call, arguments: list[Value]) -> None:
         name = method.attr
-        if name in ("append", "add", "insert", "extend", "update") and arguments:
+        if name in STORING_METHODS and arguments:
             last = arguments[-1]
             added = elements(last) if name == "extend" else UNKNOWN if name == "update" else last
             self._store(method.value, added)
-        elif name in ("register_buffer", "register_parameter") and len(arguments) > 1:
+        elif name in libraries.REGISTERING_METHODS and len(arguments) > 1:
             key = getattr(call.args[0], "value", None)
             if isinstance(key, str) and key.isidentifier():
                 self.bind(ast.Attribute(method.value, key), arguments[1])

@@ -12,10 +12,11 @@ from nixl_checks.checks.tensor_truthiness.conditions import (
     is_tested,
 )
 from nixl_checks.checks.tensor_truthiness.declarations import Declarations
+from nixl_checks.checks.tensor_truthiness.edits import edits_for
 from nixl_checks.checks.tensor_truthiness.evidence import Evidence
 from nixl_checks.checks.tensor_truthiness.expected_errors import is_expected_to_raise
 from nixl_checks.checks.tensor_truthiness.expressions import Suspect
-from nixl_checks.checks.tensor_truthiness.values import NONE, SEVERAL, is_optional_array
+from nixl_checks.checks.tensor_truthiness.values import NONE, SEVERAL
 from nixl_checks.formats.python import place_of, span_of
 from nixl_checks.formats.text import Source
 from nixl_checks.model.finding import Edit, Finding, Related
@@ -41,7 +42,8 @@ class Reporter:
             for node, suspect in self._suspects.items()
             if not self._is_used_as_number(suspect) and not self._falls_back_on_number(suspect)
         )
-        edits = self._edits([self._suspects[node] for line in lines for node in line])
+        reported = [self._suspects[node] for line in lines for node in line]
+        edits = edits_for(self._source, self._parents, reported)
         for line in lines:
             apart: list[Edit] = []
             for edit in sorted(edits[node] for node in line if node in edits):
@@ -101,14 +103,6 @@ class Reporter:
         place = place_of(self._source, first)
         return Finding(rule, place, message, remedy, self._quoted(first), related)
 
-    def _edits(self, suspects: list[Suspect]) -> dict[ast.expr, Edit]:
-        if not (fixable := list(filter(_is_plainly_optional, suspects))):
-            return {}
-        from nixl_checks.checks.tensor_truthiness.rewriting import Rewriter
-
-        rewriter = Rewriter(self._source, self._parents)
-        return {suspect.node: edit for suspect in fixable if (edit := rewriter.edit(suspect))}
-
     def _explained(self, node: ast.expr) -> tuple[str, str]:
         """The message and the remedy."""
         _, form, value = self._suspects[node]
@@ -151,9 +145,3 @@ class Reporter:
         start, end = span_of(self._source, node)
         text = " ".join(self._source.text[start : min(end, start + 10 * _LONGEST_QUOTE)].split())
         return text if len(text) <= _LONGEST_QUOTE else f"{text[: _LONGEST_QUOTE - 3]}..."
-
-
-def _is_plainly_optional(suspect: Suspect) -> bool:
-    """Only then is a test for None surely what was meant."""
-    fixable_form = suspect.form in ("test", "or", "filter")
-    return fixable_form and is_optional_array(suspect.value) and suspect.value >= NONE

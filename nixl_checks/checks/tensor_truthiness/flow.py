@@ -1,7 +1,7 @@
 """Follows values through the statements of each function in a module."""
 
 import ast
-import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 
@@ -15,67 +15,58 @@ from nixl_checks.checks.tensor_truthiness.declarations import (
 )
 from nixl_checks.checks.tensor_truthiness.expected_errors import expects_error
 from nixl_checks.checks.tensor_truthiness.expressions import Evaluator, Suspect
+from nixl_checks.checks.tensor_truthiness.names import Names, joined
 from nixl_checks.checks.tensor_truthiness.values import (
     ARRAYS,
     NONE,
     NOTHING,
     SCALAR,
     UNKNOWN,
-    Names,
     Value,
     elements,
-    joined,
     one,
 )
 from nixl_checks.formats.python import dotted, statements
 from nixl_checks.model.errors import Unjudgeable
 from nixl_checks.system.limits import TOO_DEEP
 
-# A function without any of these tests nothing but comparisons, and need not be followed.
-_MAY_TEST = re.compile(
-    r"""(?x) \b(?: (?:and|or|bool|filter|any|all)\b
-      | (?:if|elif|while|assert|(?<!is\ )not(?!\ in\b)) \b
-        (?!\ +(?:[\w.]+|len\([\w.]+\))\ +(?:is\b|in\b|not\ in\b|[=!<>]=|[<>]\ )) )
-    """
-)
 # Each second round of a loop doubles the work of the loops inside it.
 _MOST_NESTED_ROUNDS = 10
+_Values = dict[str, Value]
 
 
-def find_suspects(tree: ast.Module, lines: list[str], declarations: Declarations) -> list[Suspect]:
+def find_suspects(tree: ast.Module, lines: list[int], declarations: Declarations) -> list[Suspect]:
+    """Follows only the functions that hold one of `lines`, which are in order."""
     return list(_Module(lines, declarations).suspects_in(tree, {}, None))
 
 
 class _Module:
-    def __init__(self, lines: list[str], declarations: Declarations) -> None:
+    def __init__(self, lines: list[int], declarations: Declarations) -> None:
         self._lines = lines
         self.declarations = declarations
-        self._globals: Names = {}
+        self._globals: _Values = {}
         self._members: dict[tuple[ast.ClassDef, str], Value] = {}
         self._writers: dict[ast.ClassDef, dict[str, list[tuple[Function, ast.stmt]]]] = {}
         self._written: dict[Function, dict[str, Value]] = {}
 
     def suspects_in(
-        self, node: ast.Module | ast.ClassDef | Function, outer: Names, owner: ast.ClassDef | None
+        self, node: ast.Module | ast.ClassDef | Function, outer: _Values, owner: ast.ClassDef | None
     ) -> Iterator[Suspect]:
-        if isinstance(node, Function) and not self._may_test(node):
-            return
         scope = _Scope(self, node, outer, owner)
         yield from scope.suspects
         if isinstance(node, ast.Module):
-            self._globals = scope.seen_from({}, 0)
+            self._globals = scope.seen_from(Names(), 0)
         for inner, (names, moment) in scope.inner.items():
+            if not self._is_wanted(inner):
+                continue
             if isinstance(node, ast.ClassDef):  # a method does not see its class's names
                 yield from self.suspects_in(inner, outer, node)
             else:
                 yield from self.suspects_in(inner, scope.seen_from(names, moment), None)
 
-    def _may_test(self, function: Function) -> bool:
-        first = function.body[0]
-        has_docstring = isinstance(first, ast.Expr) and isinstance(first.value, ast.Constant)
-        start = (first.end_lineno if has_docstring else None) or first.lineno
-        lines = self._lines[start - 1 : function.end_lineno]
-        return any(_MAY_TEST.search(line) for line in lines if not line.lstrip().startswith("#"))
+    def _is_wanted(self, node: ast.ClassDef | Function) -> bool:
+        index = bisect_left(self._lines, node.lineno)
+        return index < len(self._lines) and self._lines[index] <= (node.end_lineno or 0)
 
     def member(self, owner: ast.ClassDef, name: str) -> Value:
         """The value of an attribute of an instance, from everything its class does with it."""
@@ -128,15 +119,15 @@ class _Scope(Evaluator):
         self,
         module: _Module,
         node: ast.Module | ast.ClassDef | Function,
-        outer: Names,
+        outer: _Values,
         owner: ast.ClassDef | None,
     ) -> None:
         super().__init__(module.declarations, module.member, [])
-        self.names = dict(outer)
+        self.names = Names(outer)
         self.written: dict[str, Value] = {}  # attributes of `self`
         self.inner: dict[ast.ClassDef | Function, tuple[Names, int]] = {}
         self._is_module = isinstance(node, ast.Module)
-        self._declared: Names = {}
+        self._declared: _Values = {}
         self._bindings: list[tuple[str, Value]] = []
         self._exits: list[Names] = []  # at each `break` and `continue` of the current loop
         self._second_rounds = 0  # those that are under way
@@ -144,9 +135,9 @@ class _Scope(Evaluator):
             self._parameters(node, owner)
         self._block(node.body)
 
-    def seen_from(self, names: Names, moment: int) -> Names:
+    def seen_from(self, names: Names, moment: int) -> _Values:
         """What an inner function, defined at `moment`, sees whenever it may be called."""
-        seen = {name: value for name, value in names.items() if "." not in name}
+        seen = {name: value for name, value in names.as_dict().items() if "." not in name}
         later = Counter(name for name, _ in self._bindings[moment:])
         for name, value in self._bindings[moment:]:
             seen[name] = value if later[name] == 1 and name not in names else UNKNOWN
@@ -179,6 +170,7 @@ class _Scope(Evaluator):
     def _block(self, body: list[ast.stmt]) -> Names | None:
         """The names after `body`, or None if it never ends normally."""
         for statement in body:
+            self.names.settle()
             if (names := self._statement(statement)) is None:
                 return None
             self.names = names
@@ -187,7 +179,7 @@ class _Scope(Evaluator):
     def _from(self, names: Names | None, body: list[ast.stmt]) -> Names | None:
         if names is None:
             return None
-        self.names = dict(names)
+        self.names = names.copy()
         return self._block(body)
 
     def _statement(self, node: ast.stmt) -> Names | None:
@@ -212,7 +204,7 @@ class _Scope(Evaluator):
             self.set(
                 node.name, one("class" if isinstance(node, ast.ClassDef) else "function", node=node)
             )
-            self.inner[node] = dict(self.names), len(self._bindings)
+            self.inner[node] = self.names.copy(), len(self._bindings)
         elif isinstance(node, ast.Match):
             return self._match(node)
         elif hasattr(node, "handlers"):  # `try`, with `except` or `except*`
@@ -239,7 +231,7 @@ class _Scope(Evaluator):
         if not any(expects_error(item.context_expr, imports) for item in node.items):
             return self._block(node.body)
         before = self.names
-        return joined(before, self._from(before, node.body))
+        return before.joined(self._from(before, node.body))
 
     def _annotated_assignment(self, node: ast.AnnAssign) -> None:
         declared = self.declarations.declared(node.annotation, node.value)
@@ -252,21 +244,19 @@ class _Scope(Evaluator):
         items = NOTHING if isinstance(node, ast.While) else elements(self.value(node.iter))
 
         def once(start: Names) -> Names:
-            self.names, outer_exits, self._exits = dict(start), self._exits, []
+            self.names, outer_exits, self._exits = start.copy(), self._exits, []
             if isinstance(node, ast.While):
                 self.names, start = self.branches(node.test)
             else:
                 self.bind(node.target, items)
-            end = joined(start, self._block(node.body), *self._exits)
+            end = start.joined(self._block(node.body), *self._exits)
             self._exits = outer_exits
-            return end or {}
+            return end
 
         # If one round hands the next something that bears on arrays, only the second round counts.
         start, reported = self.names, len(self.suspects)
         end = once(start)
-        changed = (end[name] for name in start if end.get(name, start[name]) != start[name])
-        carries = any(not value <= UNKNOWN | SCALAR | NONE for value in changed)
-        if carries or any("." in name for name in start.keys() - end.keys()):
+        if any(_is_carried(name, start, end) for name in start.differences(end)):
             del self.suspects[reported:]
             if self._second_rounds == _MOST_NESTED_ROUNDS:
                 raise Unjudgeable(TOO_DEEP)
@@ -284,21 +274,24 @@ class _Scope(Evaluator):
     ) -> Names | None:
         before = self.names
         completed = self._from(before, body)
-        interrupted = joined(before, self.names) or {}
+        interrupted = before.joined(self.names)
         ends = [self._from(completed, orelse)]
         for handler in handlers:
-            caught = {handler.name: UNKNOWN} if handler.name else {}
-            ends.append(self._from(interrupted | caught, handler.body))
+            self.names = interrupted.copy()
+            if handler.name:
+                self.names[handler.name] = UNKNOWN
+            ends.append(self._block(handler.body))
         end = joined(*ends)
         after = self._from(interrupted if end is None else end, finalbody)
         return None if end is None else after
 
     def _match(self, node: ast.Match) -> Names | None:
         self.value(node.subject)
-        before = self.names | {dotted(node.subject) or "_": UNKNOWN}
+        before = self.names.copy()
+        before[dotted(node.subject) or "_"] = UNKNOWN
         ends: list[Names | None] = [before]
         for case in node.cases:
-            self.names = dict(before)
+            self.names = before.copy()
             for pattern in ast.walk(case.pattern):
                 if name := getattr(pattern, "name", None) or getattr(pattern, "rest", None):
                     self.set(name, UNKNOWN)
@@ -306,6 +299,12 @@ class _Scope(Evaluator):
                 self._from(self.branches(case.guard)[0] if case.guard else self.names, case.body)
             )
         return joined(*ends)
+
+
+def _is_carried(name: str, start: Names, end: Names) -> bool:
+    """Whether the change that one round of a loop makes to a name may matter to the next."""
+    value = end.get(name)
+    return name in start and (value is None or not value <= UNKNOWN | SCALAR | NONE)
 
 
 def _attributes_written(node: ast.stmt) -> Iterator[str]:

@@ -9,7 +9,6 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-LIBRARIES = ("torch", "numpy", "cupy", "jax")
 _NUMPY_LIKE = "numpy cupy jax.numpy"
 
 ARRAY_TYPES = (
@@ -54,6 +53,7 @@ SAME_SIZE_METHODS = _words(
 # Their result is safe to test, or is no array at all.
 REDUCTIONS = _words("all any argmax argmin item max mean min norm numel sum tolist")
 ARRAY_METHODS = _words("expand expand_as new_empty new_full new_ones new_zeros repeat")
+REGISTERING_METHODS = ("register_buffer", "register_parameter")
 # Nothing else in common use has these.
 TENSOR_ONLY_ATTRIBUTES = _words(
     "contiguous data_ptr element_size is_contiguous is_cuda nelement numel record_stream "

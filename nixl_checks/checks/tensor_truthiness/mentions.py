@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from nixl_checks.checks.tensor_truthiness import libraries
 from nixl_checks.checks.tensor_truthiness.declarations import Function
 from nixl_checks.formats.python import dotted
 
@@ -12,7 +13,6 @@ Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
 # `self.register_buffer("a", ...)` and `def a(self)` mention `self.a`, as `getattr(self, "a")` does.
 Mention = ast.expr | ast.arg | Function
 _SCOPES = Function | ast.Lambda | ast.ClassDef | Comprehension
-_REGISTERING = ("register_buffer", "register_parameter")
 
 
 class Variable(NamedTuple):
@@ -85,7 +85,7 @@ def name_of(node: Mention) -> str:
         return dotted(node)
     if dotted(node.func) == "getattr":
         owner, key = node.args[0], node.args[1]
-    elif isinstance(node.func, ast.Attribute) and node.func.attr in _REGISTERING:
+    elif isinstance(node.func, ast.Attribute) and node.func.attr in libraries.REGISTERING_METHODS:
         owner, key = node.func.value, node.args[0]
     else:
         return ""

@@ -20,6 +20,14 @@ from nixl_checks.checks.tensor_truthiness.values import (
 )
 
 _SAME_ELEMENTS = ("list", "tuple", "set", "sorted", "reversed", "iter", "itertools.islice")
+STORING_METHODS = ("append", "add", "insert", "extend", "update")
+# The last word of every function and method whose result may hold what it was given.
+PASSING_VALUES_ON = (
+    {name.rpartition(".")[2] for name in _SAME_ELEMENTS}
+    | {"cast", "chain", "enumerate", "get", "items", "pop", "product", "values", "zip"}
+    | libraries.SAME_SIZE_METHODS
+    | libraries.ARRAY_METHODS
+)
 
 
 def arithmetic(left: Value, right: Value) -> Value:

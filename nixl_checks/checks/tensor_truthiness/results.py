@@ -74,7 +74,7 @@ def _call_result(call: ast.Call, declarations: Declarations) -> Kind | None:
     if short in ("get", "pop"):
         return _default(call.args[1], declarations) if len(call.args) > 1 else Kind.MAY_BE_NONE
     if short in vocabulary.REDUCING:
-        return None if _names_an_axis(call, name) else Kind.ONE_ELEMENT
+        return None if _names_an_axis(call, declarations) else Kind.ONE_ELEMENT
     if name in libraries.WRAPPERS and call.args:
         is_single = result_of(call.args[0], declarations) is Kind.ONE_ELEMENT
         return Kind.ONE_ELEMENT if is_single else Kind.GIVEN_ARRAY
@@ -104,8 +104,8 @@ def _default(node: ast.expr, declarations: Declarations) -> Kind | None:
     return Kind.MAY_BE_NONE if result is Kind.GIVEN_NONE else result
 
 
-def _names_an_axis(call: ast.Call, name: str) -> bool:
+def _names_an_axis(call: ast.Call, declarations: Declarations) -> bool:
     if any(keyword.arg in ("dim", "axis") for keyword in call.keywords):
         return True
-    is_function = name.partition(".")[0] in libraries.LIBRARIES
+    is_function = declarations.is_imported(call.func)
     return any(map(is_number, call.args[1:] if is_function else call.args))

@@ -14,8 +14,6 @@ class Atom(NamedTuple):
 
 
 Value = frozenset[Atom]
-# Values by dotted name, such as `mask` or `self.cache`.
-Names = dict[str, Value]
 
 
 def one(kind: str, *parts: Value, node: ast.AST | None = None) -> Value:
@@ -70,30 +68,10 @@ def mapped(value: Value) -> Value:
 
 def field(value: Value, index: int, count: int) -> Value:
     """What unpacking `value` into `count` names gives to one of them."""
-    return union(
-        atom.parts[index]
-        if atom.kind == "tuple" and len(atom.parts) == count
-        else atom.parts[0]
-        if atom.kind == "sequence"
-        else UNKNOWN
-        for atom in value - NONE
-    )
 
+    def of(atom: Atom) -> Value:
+        if atom.kind == "tuple" and len(atom.parts) == count:
+            return atom.parts[index]
+        return atom.parts[0] if atom.kind == "sequence" else UNKNOWN
 
-def joined(*branches: Names | None) -> Names | None:
-    """The names where branches meet. None stands for a branch that does not get there."""
-    live = [names for names in branches if names is not None]
-    if not live:
-        return None
-    result = dict(live[0])
-    for names in live[1:]:
-        for name in result.keys() ^ names.keys():
-            # An attribute that one branch does not mention goes back to what its class says.
-            if "." in name:
-                result.pop(name, None)
-            elif name in names:
-                result[name] = names[name]
-        for name, value in names.items():
-            if result.get(name, value) is not value:
-                result[name] |= value
-    return result
+    return union(map(of, value - NONE))
