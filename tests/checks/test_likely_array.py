@@ -87,6 +87,7 @@ AGAINST = [
     "if not a:\n    u(a)",
     "if a or u: pass\nelse:\n    u(a)",
     "u = 1 if a else a + 1",
+    "if a:\n    return u\nreturn a",
     "u = a or u(a)",
     # one element
     "a.item()",
@@ -106,6 +107,8 @@ BODIES = [
     "a.view(1)\nu = a and u  #?\nu = u or a\nif u or a: pass  #?\nmatch u:\n    case 1 if a: pass  #?",
     "a.view(1)\nwith pytest.raises(ValueError):\n    bool(a)",
     "def g():\n    if a: pass  #?\na.view(1)",
+    "if not a:  #?\n    return u\nreturn a.view(1)",
+    "class A:\n    b = None\n    def f(self):\n        if u: self.b = u.view(1)\n        if self.b: pass  #?",
     # what is no rebinding
     "a = a.to(u)[:, 0] * 2\na += u\nif a: pass  #?",
     "if not a:  #?\n    a = u()\n    u(a)\na.view(1)",

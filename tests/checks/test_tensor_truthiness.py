@@ -38,6 +38,17 @@ def fixed(text):
 
 
 SILENT = [
+    "if x.shape == (1,) and x: pass",
+    "if 1 == len(x) and x: pass",
+    "if np.isscalar(x) and x: pass",
+    "if torch.is_tensor(x):\n    return\nif x: pass",
+    "if type(x) is list and x: pass",
+    "if isinstance(x, str) and x: pass",
+    "a, *b = xs\nif a or b or list(filter(u, xs))[0]: pass",
+    "return [a for a in filter(len, xs) if a], {x: 1 for x in u if x}",
+    "def f(a: 'not ( valid', b: 1, c: tuple | None):\n    if a or b or c or torch.ones(1): pass",
+    "class A:\n    def a(self): ...\n    def f(self, y: T):\n        self.a = y\n    def g(self):\n        if self.a: pass",
+    "class A:\n    a = 1\n    def f(self, y: Maybe):\n        self.a = y\n    def g(self):\n        if self.a: pass",
     "if y or u or xs or d or x is None or x.any() or x[0] or x > 0 or x in ys: pass",
     "return u or x",
     "if x is None:\n    x = u\nif x: pass",
@@ -68,6 +79,13 @@ SILENT = [
     "from pytest import raises as fails\ndef f(x: Maybe):\n    with fails(ValueError):\n        assert x",
 ]
 FLAGGED = [
+    "match u:\n    case [a, *b]:\n        if a or x: pass  #!",
+    "for b in ys:\n    if u:\n        a = None\n        continue\n    a = b\nif a: pass  #!",
+    "if torch.Tensor(u) if u else None: pass  #!",
+    "if u:\n    a = nn.Linear(1, 2)\n    if a.bias: pass  #!",
+    "class A:\n    b: t.Final[Maybe]\ndef f():\n    if A().b: pass  #!",
+    "import lib\nOther: t.TypeAlias = 'Maybe'\ndef f(a: Other):\n    if a: pass  #!",
+    "import lib\ntry:\n    import cupy\nexcept ImportError:\n    cupy = None\nif cupy.ones(2): pass  #!",
     "try:\n    u()\nexcept ValueError as error:\n    if x: pass  #!\nfinally:\n    assert xs[0] or x  #!",
     "with pytest.raises(ValueError):\n    raise u\nif x: pass  #!",
     "u.assertRaises(ValueError, u, not x)  #!",
@@ -130,6 +148,7 @@ FIXES = [
     ),
 ]
 UNFIXED = [
+    "return bool(d.get(" + "(" * 60 + "u" + ")" * 60 + "))",
     "return x or(lambda: 1)()",
     "return filter(None, xs, **u)",
     "return filter(None, (u := xs))",

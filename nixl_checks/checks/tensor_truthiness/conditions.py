@@ -1,6 +1,7 @@
 """How a value stands in a condition: whether its truth is tested, and what runs without it."""
 
 import ast
+from itertools import takewhile
 
 from nixl_checks.formats.python import dotted
 
@@ -65,10 +66,20 @@ def when_missing(node: ast.AST, parents: Parents) -> list[ast.AST]:
             break
         node = parent
     if isinstance(parent, ast.If):
-        found += parent.body if outcome else parent.orelse
+        otherwise = parent.orelse or _after_early_exit(parent, parents)
+        found += parent.body if outcome else otherwise
     elif isinstance(parent, ast.IfExp) and node is parent.test:
         found.append(parent.body if outcome else parent.orelse)
     return found
+
+
+def _after_early_exit(branch: ast.If, parents: Parents) -> list[ast.stmt]:
+    """After `if x: return`, the statements that stand for its `else`, up to the next `if`."""
+    block = getattr(parents[branch], "body", [])
+    if not isinstance(branch.body[-1], ast.Return | ast.Continue) or branch not in block:
+        return []
+    following = block[block.index(branch) + 1 :]
+    return list(takewhile(lambda statement: not isinstance(statement, ast.If), following))
 
 
 def fallback_of(node: ast.expr, parents: Parents) -> ast.expr | None:

@@ -51,7 +51,8 @@ class Evidence:
         history = self._history(variable)
         nearby = history.around.get(test, {})
         in_class = self._in_class(variable)
-        clues = in_class | nearby if nearby is history.at_first else dict(nearby)
+        is_same_kind = nearby is history.at_first or Kind.GIVEN_ARRAY in nearby
+        clues = in_class | nearby if is_same_kind else dict(nearby)
         # Another type counts against it wherever that shows.
         if other := history.everywhere.get(Kind.OTHER_TYPE) or in_class.get(Kind.OTHER_TYPE):
             clues[Kind.OTHER_TYPE] = other
