@@ -257,11 +257,12 @@ def test_preset_wants_the_exact_form_within_twenty_lines(repo):
     }
     repo.commit(files, 2024)
     unfixable = [
-        "comma.py:1 missing-copyright",
         "late.py:1 missing-copyright",
         "prefix.sql:1 missing-license",
     ]
     assert repo.found("--preset=nixl", "--fix") == [
+        "comma.py:1 missing-copyright",
+        "comma.py:1 stale-year",
         *unfixable,
         "sub/CODEOWNERS:1 missing-copyright",
     ]
@@ -308,3 +309,26 @@ def test_plain_holder_needs_more_than_half_of_the_files(bare_files, inferred):
     texts = ["# Copyright 2024 A\n"] * 2 + ["x\n"] * bare_files
     headers = {f"{n}.py": read_header(source("a.py", text), None) for n, text in enumerate(texts)}
     assert majority_holder(headers) == inferred
+
+
+@pytest.mark.parametrize(
+    ("line", "years"),
+    [
+        ("SPDX-FileCopyrightText: Copyright (c) 2020 Example Corp.", "2020"),
+        ("SPDX-FileCopyrightText: Example Corp", "2024"),
+        ("Copyright © 2019, 2021 \u2013 22, EXAMPLE CORP.  All Rights Reserved", "2019-2022"),
+        ("Copyright (C) Example Corp, 2020-2021. All rights reserved.", "2020-2021"),
+        ("Copyright 2020-present by Example Corp", "2020-2024"),
+        ("Copyright 2020 Example Corp. Portions by Another Party.", None),
+        ("Copyright 2020 Example Corp Europe", None),
+        ("Copyright 2022-2020 Example Corp", None),
+    ],
+)
+def test_nearly_right_line_is_mended(line, years):
+    policy = read_policy({"holders": ["First Inc", "Example Corp"], "exact-form": True})
+    file = source("a.c", f"/* {line} */\n")
+    wanted = f"SPDX-FileCopyrightText: Copyright (c) {years} Example Corp. All rights reserved."
+    assert (
+        file.edited(insert_header(file, policy, 2024)).decode()
+        == f"/* {wanted if years else line} */\n"
+    )

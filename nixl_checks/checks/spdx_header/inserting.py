@@ -3,8 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from nixl_checks.checks.spdx_header.header import Header, Notice, about_the_file, read_header
+from nixl_checks.checks.spdx_header.header import (
+    Header,
+    Notice,
+    about_the_file,
+    holder_key,
+    read_header,
+)
 from nixl_checks.checks.spdx_header.policy import Policy
+from nixl_checks.checks.spdx_header.years import ONGOING
 from nixl_checks.formats.comments import header_offset, style_of
 from nixl_checks.formats.text import Source
 from nixl_checks.model.finding import Edit
@@ -19,10 +26,18 @@ _CLAIM = r"""(?xi)
 # Our own header may go on with the text of its licence, which is no second claim.
 _MORE_THAN_LICENSE_TEXT = r"(?i)copyright|©|\(c\)|SPDX-|__license__"
 _LONGEST_CLAIM = 400
+_PLAIN_NOTICE = r"""(?xi)
+    (?P<notice> (?: SPDX-FileCopyrightText: | copyright:? | \(c\) | present | by | [\W\d] ){0,60}?
+                HOLDER (?:[\s.,\d-]{0,30} [.\d])? (?:[\s.,]* all\ rights\ reserved \.?)? )
+    [\s,]* (?: \*/\}? | --> | \#[}>] | \*\) )? \s*
+"""
 
 
 def insert_header(source: Source, policy: Policy, year: int) -> tuple[Edit, ...]:
     header = read_header(source, policy.window)
+    rewrites = [] if policy.ours(header) else list(_mended(header, policy, year))
+    if mended := _first_accepted(source, policy, rewrites, needs_license=False):
+        return mended
     licensed = policy.has_license(header)
     # A claim that is not where a header belongs would still make ours a second header.
     claimed = header.notices or _claims(source, header)
@@ -48,6 +63,22 @@ def insert_license(source: Source, policy: Policy) -> tuple[Edit, ...]:
         *_at_the_top(source, [policy.license_line], gap=False),
     ]
     return _first_accepted(source, policy, edits, needs_license=True)
+
+
+def _mended(header: Header, policy: Policy, year: int) -> Iterator[Edit]:
+    """Each line that says no more than who of us holds the file, rewritten to the template."""
+    for holder in policy.holders:
+        name = r"[\s.,]+".join(map(re.escape, holder_key(holder).split()))
+        for notice in header.notices:
+            text = notice.line[len(notice.prefix) :]
+            said = re.fullmatch(_PLAIN_NOTICE.replace("HOLDER", name), text)
+            is_comment = not re.search(r"[\"'=]", notice.prefix)
+            if said and is_comment and not (notice.years and notice.years.is_reversed):
+                numbers = notice.years.numbers if notice.years else (year,)
+                first, last = (year if n == ONGOING else n for n in (min(numbers), max(numbers)))
+                line = policy.notice_line(holder, f"{first}-{last}" if first < last else str(last))
+                start = notice.offset + len(notice.prefix)
+                yield Edit(start, start + said.end("notice"), line)
 
 
 def _claims(source: Source, header: Header) -> list[str]:

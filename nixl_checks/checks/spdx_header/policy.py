@@ -43,8 +43,10 @@ class Policy(NamedTuple):
 
     def copyright_lines(self, year: int) -> list[str]:
         holder = self.holders[0] if self.holders else "HOLDER"
-        values = {"YEAR": str(year), "HOLDER.": f"{holder.rstrip('.')}.", "HOLDER": holder}
-        return re.sub(r"YEAR|HOLDER\.?", lambda m: values[m[0]], self.template).strip().split("\n")
+        return _filled(self.template, holder, str(year)).strip().split("\n")
+
+    def notice_line(self, holder: str, years: str) -> str:
+        return _filled(_notice_in(self.template), holder, years)
 
     @property
     def license_line(self) -> str:
@@ -66,7 +68,7 @@ class Policy(NamedTuple):
 
 def read_policy(options: Mapping[str, Any]) -> Policy:
     template = options.get("template", _TEMPLATE)
-    if not any("YEAR" in line and "HOLDER" in line for line in template.split("\n")):
+    if not _notice_in(template):
         raise Refusal("'spdx-header.template' needs a line that holds both YEAR and HOLDER")
     return Policy(
         tuple(options.get("holders", ())),
@@ -78,14 +80,23 @@ def read_policy(options: Mapping[str, Any]) -> Policy:
     )
 
 
+def _notice_in(template: str) -> str:
+    lines = template.split("\n")
+    return next((line.strip() for line in lines if "YEAR" in line and "HOLDER" in line), "")
+
+
+def _filled(template: str, holder: str, years: str) -> str:
+    values = {"YEAR": years, "HOLDER.": f"{holder.rstrip('.')}.", "HOLDER": holder}
+    return re.sub(r"YEAR|HOLDER\.?", lambda word: values[word[0]], template)
+
+
 @cache
 def _exact_line(template: str, holder: str) -> re.Pattern[str]:
-    line = next(line for line in template.split("\n") if "YEAR" in line and "HOLDER" in line)
     parts = {
         "YEAR": r"[0-9]{4}(?:-[0-9]{4})?",
         "HOLDER.": re.escape(f"{holder.rstrip('.')}."),
         "HOLDER": re.escape(holder),
         ": ": r":\s*",
     }
-    pieces = re.split(r"(YEAR|HOLDER\.?|: )", line.strip())
+    pieces = re.split(r"(YEAR|HOLDER\.?|: )", _notice_in(template))
     return re.compile("".join(parts.get(piece) or re.escape(piece) for piece in pieces))
