@@ -9,7 +9,7 @@ ATTRIBUTES_FILE = ".gitattributes"
 
 
 def attribute(text_of: Callable[[str], str], local: str, path: str, name: str) -> str | None:
-    """The value that `name=VALUE` gives to `path`. Deeper files, later lines and `local` win."""
+    """The value of `name=VALUE`, or "true" for a bare `name`. Deeper, later and `local` win."""
     folders = ["", *(path[: match.end()] for match in re.finditer("/", path))]
     files = [(folder, text_of(folder + ATTRIBUTES_FILE)) for folder in folders]
     # Git takes macros only from the top folder's file and from the local one.
@@ -27,7 +27,7 @@ def attribute(text_of: Callable[[str], str], local: str, path: str, name: str) -
                 and not pattern.startswith("[attr]")
                 and _matches(pattern, path.removeprefix(folder))
             ):
-                value = own[-1].partition("=")[2] or None
+                value = "true" if own[-1] == name else own[-1].partition("=")[2] or None
     return value
 
 

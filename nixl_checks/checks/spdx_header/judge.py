@@ -60,7 +60,7 @@ class Judge:
                 behind[path] = max(latest), max(first_holder, key=lambda pair: pair[1].latest)
         self._dates.look_up(list(behind))
         for path, (year, (notice, years)) in behind.items():
-            if year < self._dates.year_of(path):
+            if year < self._dates.year_of(path) and self._is_kept_by_hand(path):
                 reason = self._dates.why_unknown(path)
                 yield Skipped(path, reason) if reason else self._stale(path, notice, years)
 
@@ -68,13 +68,18 @@ class Judge:
         for path in doubts:
             notices = self._headers[path].notices
             yield from self._missing(path, policy, has_copyright=bool(notices))
-            if notices:
+            if notices and self._is_kept_by_hand(path):
                 yield Skipped(path, _NO_HOLDER)
 
     def _is_sound(self, header: Header, policy: Policy) -> bool:
         notices = policy.ours(header) if policy.holders else header.notices
         is_current = all(each.years and each.years.latest == self._year for each in notices)
         return bool(notices) and is_current and policy.has_license(header)
+
+    def _is_kept_by_hand(self, path: str) -> bool:
+        from nixl_checks.checks.spdx_header.origins import is_made_elsewhere
+
+        return self._is_required(path) or not is_made_elsewhere(self._view, path)
 
     def _is_required(self, path: str) -> bool:
         return not self._headers[path].is_empty_file and self._requires(path)

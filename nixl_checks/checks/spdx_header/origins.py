@@ -1,0 +1,27 @@
+"""Tells the files whose header no contributor keeps: those that are generated or vendored."""
+
+import re
+
+from nixl_checks.facts.view import View
+from nixl_checks.formats.comments import leading_comment_lines
+from nixl_checks.formats.text import Source
+
+_GENERATED = r"""(?xi)
+    @generated\b
+  | \b(?:file|code|header|module|source)\ (?:is|was|has\ been)\ (?:\w+ly\ |auto-?|machine[ -])?
+    generated\b
+  | ^\W* (?:(?:warning|note|important|do\ not\ (?:edit|modify))\W+)?
+    (?: (?:auto-?|automatically\ |machine[ -])generated\b
+      | (?:code\ )?generated\ (?:automatically|by|from|with|file)\b )
+"""
+_LONGEST_LINE = 400
+
+
+def is_made_elsewhere(view: View, path: str) -> bool:
+    marks = (view.attribute(path, name) for name in ("linguist-generated", "linguist-vendored"))
+    return "true" in marks or bool(view.peek(_says_it_is_generated, path))
+
+
+def _says_it_is_generated(source: Source) -> bool:
+    lines = leading_comment_lines(source.path, source.text)
+    return any(re.search(_GENERATED, line[:_LONGEST_LINE]) for _, line in lines)
