@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from nixl_checks.checks.merge_damage import find_damage
 from nixl_checks.checks.table import CHECKS
 from nixl_checks.engine.fixes import plan_fixes
 from nixl_checks.engine.runner import Run
@@ -79,7 +80,7 @@ def test_damaged_samples(snapshot, path, changes):
         )
 
     first = run(text.encode())
-    fixes = plan_fixes(first, first.result())
+    fixes = plan_fixes(first, first.result(), Run.result, find_damage)
     assert [each for each in fixes.result.skipped if each.failed] == []
     for rewrite in fixes.rewrites.values():  # twice equals once
         assert [each for each in run(rewrite.after).result().findings if each.edits] == []

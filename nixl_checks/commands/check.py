@@ -74,11 +74,12 @@ def _verdict(change: Change, baseline: "list[Trace]", checks: Run) -> Result:
 def _fixed(checks: Run, result: Result, judge: Callable[[Run], Result], options: Options) -> Result:
     if not any(finding.edits for finding in result.findings):
         return result
+    from nixl_checks.checks.merge_damage import find_damage
     from nixl_checks.engine.fixes import plan_fixes, with_outcome
     from nixl_checks.repo.rewriting import write_each
     from nixl_checks.report.patch import patch
 
-    fixes = plan_fixes(checks, result, judge)
+    fixes = plan_fixes(checks, result, judge, find_damage)
     if options.fix:
         return with_outcome(fixes, write_each(checks.files.snapshot.git, fixes.rewrites))
     emit(patch(fixes.rewrites), to_stderr=options.format != "text" and not options.output)

@@ -5,11 +5,15 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from nixl_checks.engine.runner import Run, in_order
-from nixl_checks.formats.text import Source
+from nixl_checks.formats.text import Source, decode
+from nixl_checks.model.errors import Unjudgeable
 from nixl_checks.model.finding import Edit, Finding, Result, Rewrite, Skipped
+from nixl_checks.system.limits import OutOfTime, time_limit
 
 # One fix can call for another: an edit to the code makes the header's year stale.
 _MOST_PASSES = 20
+# Gives something true for a file that does not parse.
+DamageFinder = Callable[[Source], object]
 
 
 class Fixes(NamedTuple):
@@ -18,10 +22,13 @@ class Fixes(NamedTuple):
     rewrites: dict[str, Rewrite]
 
 
-def plan_fixes(run: Run, result: Result, judge: Callable[[Run], Result] = Run.result) -> Fixes:
+def plan_fixes(
+    run: Run, result: Result, judge: Callable[[Run], Result], find_damage: DamageFinder
+) -> Fixes:
     """`judge` gave `result`, and is asked again about the fixed files."""
-    findings, skipped = list(result.findings), list(result.skipped)
+    findings, skipped = list(result.findings), set(result.skipped)
     rewrites: dict[str, Rewrite] = {}
+    dropped: set[tuple[str, str, str]] = set()
     files, latest = run.files, result.findings
     for _ in range(_MOST_PASSES):
         contents = {}
@@ -29,32 +36,63 @@ def plan_fixes(run: Run, result: Result, judge: Callable[[Run], Result] = Run.re
             # The checks may have read the file in another process, or long ago.
             source = files.attempt(lambda source: source, path)
             if not isinstance(source, Source) or {f.basis for f in group} != {source.checksum}:
-                reason = "not fixed: the file changed while it was being checked; run again"
-                skipped.append(Skipped(path, reason, group[0].check, failed=True))
-                continue
-            try:
-                contents[path] = source.edited(_compatible_edits(group))
-            except UnicodeEncodeError:
-                reason = "not fixed: the file's encoding cannot hold the new text"
-                skipped.append(Skipped(path, reason, group[0].check, failed=True))
-                continue
-            before = rewrites[path].before if path in rewrites else source.data
-            rewrites[path] = Rewrite(before, contents[path])
+                harms = dict.fromkeys(
+                    group, "the file changed while it was being checked; run again"
+                )
+            else:
+                after, harms = _fixed_without_harm(source, group, find_damage)
+                if after != source.data:
+                    contents[path] = after
+                    before = rewrites[path].before if path in rewrites else source.data
+                    rewrites[path] = Rewrite(before, after)
+            for finding, harm in harms.items():
+                dropped.add(_identity(finding))
+                skipped.add(Skipped(path, f"not fixed: {harm}", finding.check, failed=True))
         if not contents:
             break
         files = files.beside(files.snapshot.edited(contents))
-        again = Run(
-            files,
-            run.settings,
-            run.scope._replace(paths=list(contents), changed=frozenset(contents)),
-        )
-        latest = [each for each in judge(again).findings if each.place.path in contents]
+        scope = run.scope._replace(paths=list(contents), changed=frozenset(contents))
+        again = judge(Run(files, run.settings, scope))
+        latest = [each for each in again.findings if each.place.path in contents]
         known = {(each.rule, each.place.path) for each in findings}
         findings += [each for each in latest if (each.rule, each.place.path) not in known]
-    complete = result._replace(
-        findings=sorted(findings, key=in_order), skipped=sorted(set(skipped))
-    )
+    findings = [
+        each._replace(edits=()) if _identity(each) in dropped else each for each in findings
+    ]
+    complete = result._replace(findings=sorted(findings, key=in_order), skipped=sorted(skipped))
     return Fixes(complete, rewrites)
+
+
+def _fixed_without_harm(
+    source: Source, findings: list[Finding], find_damage: DamageFinder
+) -> tuple[bytes, dict[Finding, str]]:
+    """The file's new bytes, and what each fix that is left out would have done."""
+
+    def parses(data: bytes) -> bool:
+        try:
+            with time_limit():
+                decoded = decode(source.path, data)
+                return decoded is not None and not find_damage(decoded)
+        except (Unjudgeable, OutOfTime):
+            return False
+
+    def harm_of(some: list[Finding]) -> str:
+        try:
+            after = source.edited(_compatible_edits(some))
+        except UnicodeEncodeError:
+            return "the file's encoding cannot hold the new text"
+        return "" if parses(after) or not parses(source.data) else "the file would no longer parse"
+
+    harms = {}
+    if together := harm_of(findings):
+        harms = {finding: harm for finding in findings if (harm := harm_of([finding]))}
+        if harm_of([finding for finding in findings if finding not in harms]):
+            harms = dict.fromkeys(findings, together)
+    return source.edited(_compatible_edits([each for each in findings if each not in harms])), harms
+
+
+def _identity(finding: Finding) -> tuple[str, str, str]:
+    return finding.rule, finding.place.path, finding.subject
 
 
 def with_outcome(fixes: Fixes, refused: Mapping[str, str]) -> Result:

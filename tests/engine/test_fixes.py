@@ -1,16 +1,25 @@
 import os
 import resource
+from itertools import compress
+from xml.etree import ElementTree
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from nixl_checks.checks import signal_exit
+from nixl_checks.checks.merge_damage import find_damage
+from nixl_checks.checks.spdx_header.inserting import insert_header
+from nixl_checks.checks.spdx_header.policy import read_policy
 from nixl_checks.cli import main
 from nixl_checks.commands import bumping
 from nixl_checks.facts import files
+from nixl_checks.formats.text import decode
 from nixl_checks.model.errors import Refusal
-from nixl_checks.model.finding import Rewrite
+from nixl_checks.model.finding import Edit, Finding, Rewrite
 from nixl_checks.repo.git import Git
 from nixl_checks.repo.rewriting import write_all, write_each
-from tests.scratch import NOW, TENSOR_BUG, header
+from tests.scratch import NOW, TENSOR_BUG, header, source
 
 FIXED = TENSOR_BUG.replace("if x", "if x is not None")
 
@@ -110,3 +119,77 @@ def test_text_that_the_encoding_cannot_hold_is_not_written(repo):
     repo.commit({".nixl-checks.toml": settings, "a.sh": b"echo \xe9\n"})
     assert "encoding" in repo.refusal("check", "--fix")
     assert repo.git("status", "--porcelain") == ""
+
+
+def fix_with(repo, monkeypatch, text, **edits):
+    """Run `--fix` on a.py, with a check that offers each edit while its word is in the file."""
+
+    def check_file(source, view):
+        for word, (start, length, new) in edits.items():
+            if (at := source.text.find(word)) >= 0:
+                edit = Edit(at + start, at + start + length, new)
+                yield Finding("masked-signal", source.place(at), word, "", word, edits=(edit,))
+
+    repo.commit({"a.py": text})
+    monkeypatch.setattr(signal_exit, "check_file", check_file)
+    monkeypatch.chdir(repo.root)
+    return main(["check", "--fix", "--select=signal-exit"]), repo.read("a.py")
+
+
+def test_fix_that_breaks_the_file_is_dropped_and_the_others_land(repo, monkeypatch, capsys):
+    outcome = fix_with(repo, monkeypatch, "bad = good\n", bad=(0, 3, "("), good=(0, 4, "fine"))
+    assert outcome == (2, "bad = fine\n")
+    output = capsys.readouterr().out
+    assert "not fixed: the file would no longer parse" in output and "; 1 fixed" in output
+
+
+def test_fixes_that_break_the_file_only_together_are_all_dropped(repo, monkeypatch):
+    text = "f(one=1, two=2)\n"
+    assert fix_with(repo, monkeypatch, text, one=(0, 3, "x"), two=(0, 3, "x")) == (2, text)
+
+
+def test_file_that_did_not_parse_is_still_fixed(repo, monkeypatch):
+    assert fix_with(repo, monkeypatch, "f(old\n", old=(0, 3, "new")) == (1, "f(new\n")
+
+
+@pytest.mark.parametrize("start", [-2, 0], ids=["overlapping", "touching"])
+def test_edits_that_meet_wait_for_their_own_pass(repo, monkeypatch, start):
+    outcome = fix_with(
+        repo, monkeypatch, "leftright\n", left=(0, 4, "L__"), right=(start, 5 - start, "R")
+    )
+    assert outcome == (1, "LR\n" if start else "L__R\n")
+
+
+BODIES = {
+    "a.py": ["#!/usr/bin/python\n", "# coding: utf-8\n", '"""Doc."""\n', "x = 1"],
+    "a.sh": ["#!/bin/sh\n", "set -e\n", "echo a"],
+    "a.cu": ["#pragma once\n", "/* a */", "int a;"],
+    "a.rs": ["#![allow(unused)]\n", "fn a() {}"],
+    "a.yml": ["---\n", "a: 1"],
+    "a.toml": ["[a]\n", "b = 1"],
+    "Dockerfile": ["# syntax=docker/dockerfile:1\n", "FROM a"],
+    "CMakeLists.txt": ["#[[a]]\n", "project(a)"],
+    "a.xml": ['<?xml version="1.0"?>\n', "<!DOCTYPE a>\n", "<a/>"],
+    "a.md": ["+++\na = 1\n+++\n", "# a"],
+    **{f"a.{suffix}": ["a"] for suffix in "mdx css sql tex el f90 bat rst m4 j2".split()},
+}
+
+
+@pytest.mark.parametrize("path", BODIES)
+@settings(max_examples=15)
+@given(
+    kept=st.lists(st.booleans(), min_size=4, max_size=4),
+    newline=st.sampled_from(["\n", "\r\n"]),
+    holder=st.sampled_from(["Example Corp", "A */ B", "A -- B", 'A "B" (C']),
+)
+def test_header_in_any_comment_style_leaves_the_file_parsing(path, kept, newline, holder):
+    *optional, last = BODIES[path]
+    before = source(path, "".join([*compress(optional, kept), last]).replace("\n", newline))
+    policy = read_policy({"holders": [holder], "license": "MIT"})
+    edits = insert_header(before, policy, 2024)
+    after = decode(path, before.edited(edits))
+    assert edits or holder != "Example Corp"
+    assert not find_damage(after) and after.text.endswith(last)
+    assert not edits or not insert_header(after, policy, 2024)
+    if path == "a.xml":
+        assert ElementTree.fromstring(after.data).tag == "a"
