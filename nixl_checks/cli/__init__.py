@@ -23,7 +23,11 @@ class _Parser(argparse.ArgumentParser):
 def main(arguments: list[str] | None = None) -> int:
     # A run makes many objects and few cycles, so collecting often only costs time.
     gc.set_threshold(100_000)
-    previous = signal.signal(signal.SIGTERM, _terminate)
+    endings = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    # Under `nohup` a signal is ignored on purpose.
+    caught = [number for number in endings if signal.getsignal(number) == signal.SIG_DFL]
+    for number in caught:
+        signal.signal(number, _terminate)
     try:
         return _dispatch(sys.argv[1:] if arguments is None else arguments)
     except (Refusal, Unjudgeable) as error:
@@ -39,7 +43,8 @@ def main(arguments: list[str] | None = None) -> int:
         complain(f"{type(error).__name__}: {error} (set NIXL_CHECKS_TRACEBACK=1 for details)")
         return 2
     finally:
-        signal.signal(signal.SIGTERM, previous)
+        for number in caught:
+            signal.signal(number, signal.SIG_DFL)
 
 
 def _terminate(number: int, frame: object) -> NoReturn:

@@ -1,6 +1,7 @@
 """The one place where files are written. Each is whole at every moment: old, or new."""
 
 import os
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -23,7 +24,8 @@ def write_report(path: str, data: bytes) -> None:
 def replace(path: str, data: bytes) -> None:
     """A symlink here may be the checked repository's, so it is replaced and not followed."""
     try:
-        with file_beside(os.fsencode(os.path.abspath(path)), data, _new_file_mode()) as temporary:
+        with file_beside(os.fsencode(os.path.abspath(path)), data) as temporary:
+            os.chmod(temporary, _new_file_mode())
             os.replace(temporary, path)
     except OSError as error:
         raise Refusal(f"cannot write {path}: {error.strerror}") from error
@@ -32,10 +34,22 @@ def replace(path: str, data: bytes) -> None:
 def create(path: str, data: bytes) -> None:
     """Write a new file. Whatever already has that name, even a broken symlink, is left alone."""
     try:
-        with file_beside(os.fsencode(path), data, _new_file_mode()) as temporary:
+        with file_beside(os.fsencode(path), data) as temporary:
+            os.chmod(temporary, _new_file_mode())
             os.link(temporary, path)
     except OSError as error:
         raise Refusal(f"cannot create {path}: {error.strerror}") from error
+
+
+def copy_permissions(old: bytes, new: bytes) -> None:
+    """The owner, the mode and the extended attributes, as far as the platform and the user can."""
+    status = os.stat(old)
+    if hasattr(os, "chown"):  # first, because it clears setuid and setgid
+        for owner in (-1, status.st_gid), (status.st_uid, -1):
+            with suppress(PermissionError):
+                os.chown(new, *owner)
+    shutil.copystat(old, new)
+    os.utime(new)
 
 
 def _is_special(path: str) -> bool:
@@ -49,13 +63,13 @@ def _new_file_mode() -> int:
 
 
 @contextmanager
-def file_beside(target: bytes, data: bytes, mode: int) -> Iterator[bytes]:
+def file_beside(target: bytes, data: bytes) -> Iterator[bytes]:
+    """A temporary file, which only its owner can read."""
     handle, temporary = tempfile.mkstemp(prefix=b".nixl-checks-", dir=os.path.dirname(target))
     try:
         with open(handle, "wb") as file:
             file.write(data)
             file.flush()
-            os.fchmod(handle, mode)
             os.fsync(handle)
         yield temporary
     finally:

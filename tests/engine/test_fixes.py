@@ -1,5 +1,6 @@
 import os
 import resource
+import signal
 from itertools import compress
 from xml.etree import ElementTree
 
@@ -26,10 +27,10 @@ FIXED = TENSOR_BUG.replace("if x", "if x is not None")
 
 def test_one_fix_calls_for_another_and_both_land_in_one_run(repo):
     repo.commit({"a.py": header(2023) + TENSOR_BUG}, 2023)
-    (repo.root / "a.py").chmod(0o751)
+    (repo.root / "a.py").chmod(0o2751)
     assert repo.found("--fix") == ["a.py:1 stale-year", "a.py:7 ambiguous-truth"]
     assert repo.read("a.py") == header(f"2023-{NOW}") + FIXED
-    assert (repo.root / "a.py").stat().st_mode & 0o777 == 0o751
+    assert (repo.root / "a.py").stat().st_mode & 0o7777 == 0o2751
     assert repo.found("--fix") == []
 
 
@@ -193,3 +194,36 @@ def test_header_in_any_comment_style_leaves_the_file_parsing(path, kept, newline
     assert not edits or not insert_header(after, policy, 2024)
     if path == "a.xml":
         assert ElementTree.fromstring(after.data).tag == "a"
+
+
+def test_fix_keeps_extended_attributes(repo):
+    repo.commit({"a.py": TENSOR_BUG})
+    try:
+        os.setxattr(repo.root / "a.py", "user.note", b"kept")
+    except (AttributeError, OSError):
+        pytest.skip("this file system has no extended attributes")
+    repo.run("check", "--fix")
+    assert (repo.read("a.py"), os.getxattr(repo.root / "a.py", "user.note")) == (FIXED, b"kept")
+
+
+@pytest.mark.parametrize("event", ["edit", "SIGHUP"])
+def test_bump_that_is_disturbed_halfway_changes_nothing(repo, monkeypatch, event):
+    pin, replace = "DOCA_VERSION=3.3.0\n", os.replace
+    repo.commit({"a.sh": pin, "b.sh": pin})
+
+    def replace_then_disturb(*move):
+        replace(*move)
+        monkeypatch.setattr(os, "replace", replace)
+        if event == "edit":
+            repo.write({"b.sh": pin + "make\n"})
+        else:
+            signal.raise_signal(signal.SIGHUP)
+
+    monkeypatch.setattr(os, "replace", replace_then_disturb)
+    monkeypatch.chdir(repo.root)
+    previous = signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    with pytest.raises(SystemExit) as ending:
+        raise SystemExit(main(["bump", "doca", "3.5.0"]))
+    signal.signal(signal.SIGHUP, previous)
+    expected = (2, "M b.sh", pin + "make\n") if event == "edit" else (129, "", pin)
+    assert (ending.value.code, repo.git("status", "--porcelain"), repo.read("b.sh")) == expected
