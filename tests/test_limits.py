@@ -123,3 +123,23 @@ def test_repository_cannot_steer_the_terminal(repo, command):
     done = repo.run(*command)
     assert "\\x1b" in done.stdout
     assert not set(done.stdout + done.stderr) & set("\x1b\x07\x9b")
+
+
+def test_repository_cannot_pass_a_folder_off_as_gits_own(repo):
+    marker = repo.root / "ran"
+    repo.commit({"a.py": header(2020)})
+    config = f'[core]\nrepositoryformatversion = 0\nbare = false\nworktree = .\n[filter "x"]\nclean = "touch {marker}; cat"\n'
+    folder = {"HEAD": "ref: refs/heads/main\n", "config": config, "objects/a": "", "refs/a": ""}
+    folder |= {
+        "index": (repo.root / ".git/index").read_bytes(),
+        ".gitattributes": "*.py filter=x\n",
+    }
+    folder["a.py"] = header(2020) + "x = 1\n"
+    repo.commit(
+        {f"{place}/{name}": text for place in ("sub", "sub/in") for name, text in folder.items()}
+    )
+    assert repo.found("-C", "sub/in", "a.py") == ["sub/in/a.py:1 stale-year"]
+    assert repo.run("audit", "sub").returncode == 1
+    repo.git("rm", "-r", "--cached", "sub")
+    assert "no working tree" in repo.refusal("check", "-C", "sub")
+    assert not marker.exists()

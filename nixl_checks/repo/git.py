@@ -111,6 +111,20 @@ class Git:
         self.has_work_tree = inside == "true"
         up, self.git_dir = rest.split("\n", 1) if self.has_work_tree else ("", rest)
         self.root = os.path.normpath(os.path.join(start, up))
+        self.git_dir = os.path.normpath(self.git_dir)
+        is_inside_git_dir = f"{start}{os.sep}".startswith(f"{self.git_dir}{os.sep}")
+        if is_inside_git_dir and "GIT_DIR" not in located:
+            self._distrust_git_dir()
+
+    def _distrust_git_dir(self) -> None:
+        """Git takes any folder with HEAD, objects and refs for its own, and obeys its config."""
+        # Without a working tree, no filter has cause to run.
+        self.root, self.has_work_tree = self.git_dir, False
+        parent, name = os.path.split(self.git_dir)
+        with suppress(Refusal):
+            outer = Git(parent) if name not in ("", ".git") else self
+            if outer.has_work_tree and outer.run("ls-files", "--", self.git_dir):
+                self.root, self.git_dir, self.has_work_tree = outer.root, outer.git_dir, True
 
     def __getstate__(self) -> dict[str, object]:
         return {**vars(self), "_objects": {}}  # a spawned worker starts its own git
