@@ -143,3 +143,24 @@ def test_repository_cannot_pass_a_folder_off_as_gits_own(repo):
     repo.git("rm", "-r", "--cached", "sub")
     assert "no working tree" in repo.refusal("check", "-C", "sub")
     assert not marker.exists()
+
+
+def test_tracked_link_steers_no_report_and_no_settings(repo, tmp_path):
+    (tmp_path / "a.toml").write_text("")
+    links = {"out": tmp_path, "hooks": ".git/hooks", "a.toml": tmp_path / "a.toml", "in": "docs"}
+    for name, target in links.items():
+        os.symlink(target, repo.root / name)
+    repo.commit({"docs/a.txt": ""})
+    for flag in (
+        "--output=out/a.toml",
+        "--output=hooks/a",
+        "--config=a.toml",
+        "--config=./out/a.toml",
+    ):
+        assert "a tracked link" in repo.refusal("check", flag)
+    assert "a tracked link" in repo.refusal("audit", "--html=out/a.toml")
+    os.symlink(tmp_path, repo.root / "mine")
+    os.symlink(tmp_path, tmp_path / "elsewhere")
+    for report in "in/report", "mine/report", "a.toml", tmp_path / "elsewhere/report":
+        assert repo.run("check", "--output", report).returncode == 0
+    assert (tmp_path / "a.toml").read_text() == ""

@@ -11,6 +11,7 @@ from nixl_checks.facts.view import View
 from nixl_checks.model.errors import Refusal, Unjudgeable
 from nixl_checks.repo.base import Base
 from nixl_checks.repo.git import Git, to_text
+from nixl_checks.repo.links import refuse_tracked_links
 from nixl_checks.repo.pending import Index, WorkingTree
 from nixl_checks.repo.snapshot import CommitSnapshot, Snapshot
 from nixl_checks.settings.loading import (
@@ -31,6 +32,10 @@ def enter_folder(options: Options) -> None:
         os.chdir(options.folder or ".")
     except OSError as error:
         raise Refusal(f"cannot enter {options.folder}: {error.strerror}") from error
+    # A link in a report's own place is replaced, so only the way to it matters.
+    folders = [os.path.dirname(path) for path in (options.output, options.html) if path]
+    for path in filter(None, [options.config, *folders]):
+        refuse_tracked_links(path)
 
 
 def open_repository(options: Options) -> tuple[Files, Settings]:

@@ -1,0 +1,27 @@
+"""Keeps a checked repository's symbolic links from steering a path that the user named."""
+
+import os
+
+from nixl_checks.model.errors import Refusal
+from nixl_checks.repo.git import Git
+
+
+def refuse_tracked_links(path: str) -> None:
+    """Refuse `path` if a tracked link on the way leads out of its repository's own files."""
+    while (parent := os.path.dirname(path)) != path:
+        if os.path.islink(path) and _is_tracked_way_out(path):
+            raise Refusal(
+                f"{path} is a tracked link that leaves the repository, and is not followed"
+            )
+        path = parent
+
+
+def _is_tracked_way_out(link: str) -> bool:
+    folder, name = os.path.split(link)
+    try:
+        git = Git(folder or ".")
+        tracked = git.run("ls-files", "--", os.path.join(os.path.realpath(folder or "."), name))
+    except Refusal:  # it is in no repository
+        return False
+    parts = os.path.relpath(os.path.realpath(link), git.root).split(os.sep)
+    return bool(tracked) and (parts[0] == ".." or ".git" in parts)
