@@ -164,3 +164,12 @@ def test_tracked_link_steers_no_report_and_no_settings(repo, tmp_path):
     for report in "in/report", "mine/report", "a.toml", tmp_path / "elsewhere/report":
         assert repo.run("check", "--output", report).returncode == 0
     assert (tmp_path / "a.toml").read_text() == ""
+
+
+@pytest.mark.parametrize("command", ["check", "audit"])
+def test_repository_cannot_write_a_ci_command(repo, command):
+    idle = "# nixl-checks: ignore[drift]\n"
+    repo.commit(dict.fromkeys(("::error::a", " ::error::b", ":", "a##[error]"), idle + CONFLICT))
+    lines = repo.run(command).stdout.splitlines()
+    assert [line for line in lines if line.lstrip().startswith("::") or "##[" in line] == []
+    assert any("\\x3a:error::a" in line for line in lines)

@@ -10,11 +10,17 @@ from nixl_checks.model.errors import Refusal
 
 # Control characters but the tab, line and text-direction controls, and bytes that are not text.
 _UNSAFE = "[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+# GitHub and Azure take these for the start of a command.
+_LOG_COMMAND = r"^\s*:(?=:|$)|#(?=#(?:vso)?\[)"
 _STYLES = {"bold": "1", "dim": "2", "red": "1;31", "green": "32", "yellow": "33"}
 
 
 def printable(text: str) -> str:
-    """One line of text, with whatever could steer a terminal written as an escape."""
+    """One line, with whatever could steer a terminal or a CI log written as an escape."""
+    if "##" in text or text.lstrip().startswith(":"):
+        text = re.sub(
+            _LOG_COMMAND, lambda match: f"{match[0][:-1]}\\x{ord(match[0][-1]):02x}", text
+        )
     if text.isprintable():
         return text
     return re.sub(_UNSAFE, lambda match: match[0].encode("unicode_escape").decode(), text)
