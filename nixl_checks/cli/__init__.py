@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 from importlib import import_module
+from itertools import islice
 from typing import NoReturn
 
 from nixl_checks import __version__
@@ -71,22 +72,39 @@ def _dispatch(arguments: list[str]) -> int:
         formatter_class=lambda prog: argparse.HelpFormatter(prog, width=96, max_help_position=28),
     )
     COMMANDS[name].add_arguments(parser)
-    options = parser.parse_intermixed_args(_file_names_as_paths(rest), Options())
+    options = parser.parse_intermixed_args(_file_names_as_paths(rest, parser), Options())
     code: int = import_module(f"nixl_checks.commands.{name}").run(options)
     return code
 
 
-def _file_names_as_paths(arguments: list[str]) -> list[str]:
-    """pre-commit appends file names with no `--`, and a file may be called `--fix`."""
-    start = len(arguments)
-    if "--" in arguments and not os.path.lexists("--"):
-        start = arguments.index("--")
-        arguments = arguments[:start] + arguments[start + 1 :]
-    else:
-        while start and os.path.lexists(arguments[start - 1]):
-            start -= 1
-    names = (f"./{name}" if name.startswith("-") else name for name in arguments[start:])
-    return [*arguments[:start], *names]
+def _file_names_as_paths(arguments: list[str], parser: argparse.ArgumentParser) -> list[str]:
+    """pre-commit appends file names with no `--`, and a file may be called `-x.py` or `--fix`."""
+    is_hook, known = bool(os.getenv("PRE_COMMIT")), parser._option_string_actions
+    result: list[str] = []
+    names_have_begun = False
+    rest = iter(arguments)
+    for argument in rest:
+        flag, equals, _ = argument.partition("=")
+        action = known.get(flag) or known.get(argument[:2])  # as in `-CDIR`
+        is_file = os.path.lexists(argument)
+        if argument == "--":
+            result += map(_as_path, [argument, *rest] if is_file else rest)
+        elif not action or (is_file and is_hook and names_have_begun):
+            result.append(_as_path(argument) if is_file else argument)
+            names_have_begun = True
+        elif is_file:
+            raise Refusal(
+                f"`{argument}` is both a flag and a file here; rename the file, or name it "
+                "after `--`"
+            )
+        else:
+            has_value = action.nargs != 0 and flag in known and not equals
+            result += [argument, *islice(rest, has_value)]
+    return result
+
+
+def _as_path(name: str) -> str:
+    return f"./{name}" if name.startswith("-") else name
 
 
 def _usage() -> str:

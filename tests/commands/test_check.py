@@ -56,8 +56,21 @@ def test_paths_are_relative_to_the_working_folder(repo):
 
 def test_file_names_are_not_options(repo):
     repo.commit({"-x.py": TENSOR_BUG, "--fix": CONFLICT})
-    assert repo.found("-x.py", "--fix") == ["--fix:2 conflict-marker", *at("-x.py")]
+    both = ["--fix:2 conflict-marker", *at("-x.py")]
+    assert repo.found("-x.py", "--fix", env={"PRE_COMMIT": "1"}) == both
+    assert repo.found("--", "--fix", "-x.py") == both
+    assert repo.found("-x.py") == at("-x.py")
     assert repo.read("-x.py") == TENSOR_BUG
+
+
+@pytest.mark.parametrize(
+    ("arguments", "hook"), [("--since HEAD", ""), (". --strict", ""), ("--rev HEAD --strict", "1")]
+)
+def test_files_named_like_flags_do_not_replace_them(repo, arguments, hook):
+    repo.commit(dict.fromkeys(["--since", "--strict", "HEAD"], ""))
+    assert "both a flag and a file" in repo.refusal(
+        "check", *arguments.split(), env={"PRE_COMMIT": hook}
+    )
 
 
 def test_staged_reads_the_index(repo):
