@@ -26,6 +26,8 @@ _SHAPE: dict[str, Shape] = {
     "exclude": PATTERNS,
     "only-new": bool,
 }
+# A copy of pyproject.toml under another name holds these too.
+_PYPROJECT_TABLES = "tool", "project", "build-system", "dependency-groups"
 
 
 class Flags(NamedTuple):
@@ -94,12 +96,9 @@ def parse(catalog: Catalog, source: Source) -> Table:
     import tomli
 
     try:
-        table = tomli.loads(source.text)
-        if os.path.basename(source.path) == "pyproject.toml" or "tool" in table:
-            tools = table.get("tool")
-            table = tools.get("nixl-checks", {}) if isinstance(tools, dict) else {}
+        table = _our_table(source.path, tomli.loads(source.text))
         tables = {id: {**check.options, "exclude": PATTERNS} for id, check in catalog.items()}
-        validate(table, {**_SHAPE, **tables}, "" if isinstance(table, dict) else "tool.nixl-checks")
+        validate(table, {**_SHAPE, **tables}, "")
         for key in "select", "extend-select", "ignore":
             rules_named(catalog, table.get(key, ()))
         for part in table, *(table.get(check, {}) for check in catalog):
@@ -108,6 +107,18 @@ def parse(catalog: Catalog, source: Source) -> Table:
     except (Refusal, ValueError, RecursionError) as error:
         raise Refusal(f"{source.path}: {error}") from error
     return table
+
+
+def _our_table(path: str, document: Table) -> Table:
+    is_pyproject = os.path.basename(path) == "pyproject.toml"
+    if not is_pyproject and "tool" not in document:
+        return document
+    tools = document.get("tool")
+    table = tools.get("nixl-checks", {}) if isinstance(tools, dict) else {}
+    if not isinstance(table, dict):
+        raise Refusal(f"'tool.nixl-checks' must be a table, not {table!r}")
+    at_the_top = {key: value for key, value in document.items() if key not in _PYPROJECT_TABLES}
+    return table if is_pyproject else _merged(at_the_top, table)
 
 
 def _selected(catalog: Catalog, table: Table, flags: Flags) -> frozenset[str]:
@@ -156,6 +167,8 @@ def _preset(name: str) -> Table:
 def _merged(preset: Table, table: Table) -> Table:
     merged = {**preset, **table}
     for key in preset.keys() & table.keys():
+        if type(preset[key]) is not type(table[key]):
+            continue
         if isinstance(preset[key], dict):
             merged[key] = _merged(preset[key], table[key])
         elif key in (
