@@ -1,6 +1,6 @@
 """Runs the selected checks over a snapshot."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from nixl_checks.checks.table import CHECKS
 from nixl_checks.engine.suppression import Suppressor
@@ -33,7 +33,7 @@ class Run:
         return Run, (self.files, self.settings, self.scope)  # for a spawned worker
 
     def result(self, progress: Progress | None = None) -> Result:
-        across_files: list[Outcome] = []
+        across_files: list[Outcome] = list(self._idle_checks())
 
         def check_repository() -> None:
             for id in self.repository_checks:
@@ -85,6 +85,21 @@ class Run:
         except Exception as error:
             outcomes.append(skipped_for(".", error))
         return self._attributed(outcomes, id)
+
+    def _idle_checks(self) -> Iterator[Skipped]:
+        """A check that is left nothing of a whole tree must not seem to have passed it."""
+        if self.scope.changed is not None or self.scope.is_past:
+            return
+        for id, view in self.views.items():
+            check = self.file_checks.get(id) or self.repository_checks[id]
+            wanted = (
+                path
+                for path in self.scope.paths
+                if check.reads(path) and path != self.settings.path
+            )
+            first = next(wanted, None)
+            if first and view.is_excluded(first) and all(map(view.is_excluded, wanted)):
+                yield Skipped(".", "`exclude` leaves it no file to judge", id)
 
     def _attributed(self, outcomes: Iterable[Outcome], id: str) -> list[Outcome]:
         """A check's outcomes and the skips that its view collected, each naming the check."""

@@ -18,7 +18,7 @@ class Suppressor:
     def _is_silenced(self, outcome: Finding | Skipped) -> bool:
         view = self._views[outcome.check]
         if isinstance(outcome, Skipped):
-            return view.is_excluded(outcome.path)
+            return outcome.path != "." and view.is_excluded(outcome.path)
         if outcome.rule not in view.rules or view.is_excluded(outcome.place.path):
             return True
         comments = view.suppressions_at(outcome.place, outcome.rule)

@@ -96,3 +96,11 @@ def test_pyproject_without_our_table_is_not_our_settings(text):
 def test_broken_pyproject_with_our_table_is_refused(repo):
     repo.commit({"pyproject.toml": '[ tool . "nixl-checks" ]\na = True\n'})
     assert "pyproject.toml: " in repo.refusal("check")
+
+
+def test_check_that_is_left_no_file_says_so(repo):
+    repo.commit({**BOTH, ".nixl-checks.toml": '[merge-damage]\nexclude = ["*"]\n'})
+    assert [(each["check"], each["path"]) for each in repo.report()["skipped"]] == [
+        ("merge-damage", ".")
+    ]
+    assert repo.skipped("b.txt") == {}
