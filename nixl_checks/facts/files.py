@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
+from nixl_checks.formats.kinds import kind_of
 from nixl_checks.formats.text import Source, decode, is_binary
 from nixl_checks.model.errors import Refusal, Unjudgeable
 from nixl_checks.model.finding import Skipped
@@ -11,6 +12,8 @@ from nixl_checks.system.limits import MAX_FILE_BYTES, TOO_DEEP, TOO_LARGE, OutOf
 
 T = TypeVar("T")
 _KEPT_CHARACTERS = 16 * 1024 * 1024
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/", b"version https://hawser.github.com/"
+_LONGEST_LFS_POINTER = 1024
 Version = tuple[str, Hashable]  # a path, and the key of its content
 
 
@@ -43,16 +46,24 @@ class Files:
         if store.kept_characters > _KEPT_CHARACTERS:
             store.sources, store.kept_characters = {}, 0
         if key not in store.sources:
-            data = self.snapshot.read(path)
-            if data and len(data) > MAX_FILE_BYTES and not is_binary(data):
-                raise Unjudgeable(TOO_LARGE)
-            source = store.sources[key] = None if data is None else decode(path, data)
+            source = store.sources[key] = self._read(path)
             if source:
                 store.kept_characters += len(source.text)
                 store.first_checksums.setdefault(key, source.checksum)
         if not store.sources[key]:
             self.passed_over.add(path)
         return store.sources[key]
+
+    def _read(self, path: str) -> Source | None:
+        if (data := self.snapshot.read(path)) is None:
+            return None
+        if len(data) > MAX_FILE_BYTES and not is_binary(data):
+            raise Unjudgeable(TOO_LARGE)
+        if len(data) < _LONGEST_LFS_POINTER and data.startswith(_LFS_POINTER):
+            if kind_of(path):
+                raise Unjudgeable("it is only a Git LFS pointer here")
+            return None  # most likely to a binary file
+        return decode(path, data)
 
     def first_checksum(self, path: str) -> int | None:
         """The checksum of a file's bytes as this process first read them."""

@@ -134,3 +134,11 @@ def test_unreadable_file_is_skipped(repo, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(Unjudgeable, match="Permission denied"):
         patch.setattr(builtins, "open", denied)
         tree.read("a.txt")
+
+
+def test_lfs_pointer_is_not_the_files_content(repo):
+    pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'7' * 64}\nsize 9\n"
+    settings = {".nixl-checks.toml": 'spdx-header.require = ["a.*"]\n'}
+    repo.commit({**settings, **dict.fromkeys(["a.py", "a.json", "a.png"], pointer)})
+    assert repo.found("--fix") == []
+    assert repo.skipped() == dict.fromkeys(["a.json", "a.py"], "it is only a Git LFS pointer here")
