@@ -3,8 +3,8 @@
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
-from nixl_checks.formats.kinds import kind_of
-from nixl_checks.formats.text import Source, decode, is_binary
+from nixl_checks.formats.kinds import kind_of, name_of
+from nixl_checks.formats.text import Source, decode, decode_as, is_binary
 from nixl_checks.model.errors import Refusal, Unjudgeable
 from nixl_checks.model.finding import Skipped
 from nixl_checks.repo.snapshot import Snapshot
@@ -63,7 +63,25 @@ class Files:
             if kind_of(path):
                 raise Unjudgeable("it is only a Git LFS pointer here")
             return None  # most likely to a binary file
-        return decode(path, data)
+        source = decode(path, data)
+        if (source and source.is_unicode) or not self.snapshot.is_on_disk(path):
+            return source
+        encoding = self.attribute(path, "working-tree-encoding")
+        return decode_as(path, data, encoding) if encoding else source
+
+    def attribute(self, path: str, name: str, read: set[str] | None = None) -> str | None:
+        """The value of a git attribute. The files that decide it are added to `read`."""
+        from nixl_checks.formats.attributes import ATTRIBUTES_FILE, attribute
+
+        def text_of(file: str) -> str:
+            if read is not None:
+                read.add(file)
+            text = self.facts(_text, file)
+            return text if isinstance(text, str) else ""
+
+        if name_of(path) == ATTRIBUTES_FILE:
+            return None
+        return attribute(text_of, self.snapshot.git.local_attributes, path, name)
 
     def first_checksum(self, path: str) -> int | None:
         """The checksum of a file's bytes as this process first read them."""
@@ -99,3 +117,7 @@ def skipped_for(path: str, error: Exception) -> Skipped:
     if isinstance(error, RecursionError):
         return Skipped(path, TOO_DEEP)
     return Skipped(path, f"the check failed: {type(error).__name__}: {error}", failed=True)
+
+
+def _text(source: Source) -> str:
+    return source.text

@@ -145,12 +145,7 @@ class View:
 
     def attribute(self, path: str, name: str) -> str | None:
         """The value of a git attribute."""
-        from nixl_checks.formats.attributes import attribute
-
-        def text_of(file: str) -> str:
-            return self.peek(_text, file) or ""
-
-        return attribute(text_of, self._git.local_attributes, path, name)
+        return self._files.attribute(path, name, self.reads.paths)
 
     def suppressions_at(self, place: Place, rule: str) -> list[Suppression]:
         found = self.peek(read_suppressions, place.path) or ()
@@ -235,7 +230,3 @@ class View:
 
 def _any_path(path: str) -> bool:
     return True
-
-
-def _text(source: Source) -> str:
-    return source.text

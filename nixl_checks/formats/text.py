@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from itertools import accumulate
 
+from nixl_checks.model.errors import Unjudgeable
 from nixl_checks.model.finding import Edit, Place
 
 # UTF-32 comes first: its little-endian mark begins with UTF-16's.
@@ -40,6 +41,10 @@ class Source:
             elif decoded[first - 1 : first] == "\r":
                 self.newline = "\r\n"
             self.text = decoded.replace("\r" if first < 0 else "\r\n", "\n")
+
+    @property
+    def is_unicode(self) -> bool:
+        return self._encoding.startswith("utf-")
 
     @property
     def checksum(self) -> int:
@@ -101,6 +106,13 @@ def decode(path: str, data: bytes) -> Source | None:
             return None
     encoding = _declared_encoding(body) or "latin-1"
     return Source(path, data, bom, encoding, body.decode(encoding))
+
+
+def decode_as(path: str, data: bytes, encoding: str) -> Source:
+    try:
+        return Source(path, data, b"", encoding, data.decode(encoding))
+    except (LookupError, UnicodeError) as error:
+        raise Unjudgeable(f"it cannot be read as {encoding}, its declared encoding") from error
 
 
 def _bom(data: bytes) -> tuple[bytes, str]:

@@ -25,6 +25,9 @@ class Base(CommitSnapshot):
     def entry(self, path: str) -> Entry | None:
         return super().entry(path) if path in self.differing else self._result.entry(path)
 
+    def is_on_disk(self, path: str) -> bool:
+        return path not in self.differing and self._result.is_on_disk(path)
+
     def search(self, words: Collection[str]) -> list[str]:
         if len(self.differing) > FEW_PATHS:
             return super().search(words)

@@ -19,7 +19,7 @@ class Index(Snapshot):
         if not git.has_work_tree:
             raise Refusal("this repository has no working tree; name a commit with --rev")
         super().__init__(git, description)
-        self._sparse: set[str] = set()
+        self._skip_worktree: set[str] = set()
 
     @cached_property
     def head(self) -> str | None:
@@ -48,7 +48,7 @@ class Index(Snapshot):
             status, mode, oid, stage = details.split(" ")
             entries[path] = Entry(mode, oid if stage == "0" else _UNMERGED)
             if status == "S":
-                self._sparse.add(path)
+                self._skip_worktree.add(path)
         return entries
 
     def _read(self, path: str) -> bytes | None:
@@ -117,14 +117,22 @@ class WorkingTree(Index):
         return location if regular else None
 
     def is_present(self, path: str) -> bool:
-        return path not in self._sparse or os.path.lexists(self._root + b"/" + to_bytes(path))
+        may_be_left_out = path in self._skip_worktree and self._may_be_sparse
+        return not may_be_left_out or os.path.lexists(self._root + b"/" + to_bytes(path))
+
+    def is_on_disk(self, path: str) -> bool:
+        # Git commits the index's version of a file that is marked --skip-worktree.
+        return path not in self._skip_worktree
 
     def search(self, words: Collection[str]) -> list[str]:
         # What a sparse checkout leaves out is still evidence, so that the verdict is CI's.
-        found = super().search(words)
-        return sorted({*found, *Index(self.git).search(words)}) if self._may_be_sparse else found
+        self.paths()
+        in_index = Index(self.git).search(words) if self._skip_worktree else []
+        return sorted({*super().search(words), *self._skip_worktree.intersection(in_index)})
 
     def _read(self, path: str) -> bytes | None:
+        if not self.is_on_disk(path):
+            return super()._read(path)
         try:
             if location := self.location(path):
                 with open(location, "rb") as file:
@@ -132,7 +140,7 @@ class WorkingTree(Index):
                     return file.read(MAX_FILE_BYTES + 1 if large else -1)
         except OSError as error:
             raise Unjudgeable(f"it cannot be read: {error.strerror}") from error
-        left_out = self._may_be_sparse and self.entry(path) and path in self._sparse
+        left_out = self._may_be_sparse and self.entry(path) and path in self._skip_worktree
         return super()._read(path) if left_out else None
 
     def _version(self, path: str) -> Hashable:

@@ -80,6 +80,10 @@ class Snapshot(ABC):
         """False for a tracked file that a sparse checkout leaves out."""
         return True
 
+    def is_on_disk(self, path: str) -> bool:
+        """Whether the file is read as it is checked out, and not as git stores it."""
+        return False
+
     def named(self, paths: Sequence[str]) -> list[str]:
         """The regular files among or under `paths`. Refuses a path that names nothing."""
         if "." in paths:

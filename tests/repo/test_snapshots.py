@@ -142,3 +142,33 @@ def test_lfs_pointer_is_not_the_files_content(repo):
     repo.commit({**settings, **dict.fromkeys(["a.py", "a.json", "a.png"], pointer)})
     assert repo.found("--fix") == []
     assert repo.skipped() == dict.fromkeys(["a.json", "a.py"], "it is only a Git LFS pointer here")
+
+
+@pytest.mark.parametrize("encoding", ["UTF-16LE", "UTF-32BE", "ISO-8859-15"])
+def test_working_tree_encoding(repo, encoding):
+    repo.write(
+        {
+            ".gitattributes": f"*.* working-tree-encoding={encoding}\n.gitattributes !working-tree-encoding\n"
+        }
+    )
+    fill(repo, lambda text: text.encode(encoding))
+    repo.git("rm", "--cached", "Dockerfile")
+    repo.commit({"Dockerfile": FILES["Dockerfile"]})
+    assert repo.found("--strict") == repo.found("--strict", "--rev", "HEAD") == EXPECTED
+    repo.run("check", "--fix")
+    assert "is not None" in (repo.root / "é/stale.py").read_text(encoding)
+
+
+def test_unknown_working_tree_encoding_is_skipped(repo):
+    repo.commit({"a.py": b"\xff\0"})
+    repo.write({".gitattributes": "a.py working-tree-encoding=NOPE\n"})
+    assert "cannot be read as NOPE" in repo.skipped()["a.py"]
+
+
+def test_file_marked_skip_worktree_is_judged_as_git_would_commit_it(repo):
+    fill(repo)
+    repo.git("update-index", "--skip-worktree", "notes.txt", "Dockerfile")
+    (repo.root / "Dockerfile").unlink()
+    repo.write({"notes.txt": "mended only here\n"})
+    assert repo.found("--strict") == EXPECTED
+    assert repo.found("é/ci.sh", "notes.txt") == EXPECTED[:3]
