@@ -239,3 +239,11 @@ def test_a_commit_needs_one_search_at_most(repo, tmp_path, text, searches):
     trace = tmp_path / "trace"
     repo.report("--staged", "--preset=nixl", "--select=drift", env={"GIT_TRACE": str(trace)})
     assert trace.read_text().count("git grep") == searches
+
+
+def test_a_pin_on_a_commit_is_skipped_and_a_suppressed_one_is_marked(repo):
+    pins = f"UCX_REF={'a' * 40}\nUCX_REF=v1.2.0\nUCX_REF=v1.1.0 # nixl-checks: ignore[drift]\n"
+    repo.commit({".nixl-checks.toml": '[version-drift]\ncomponents = ["ucx"]\n', "a.sh": pins})
+    assert repo.skipped() == {"a.sh": "line 1: ucx is pinned to a commit, which has no order"}
+    assert "suppressed  a.sh:3" in repo.run("versions").stdout
+    assert "did you mean 'ucx'" in repo.refusal("bump", "ucxx", "1.2.0")
