@@ -89,6 +89,16 @@ class Repo:
         self.git("commit", "-q", "--no-verify", "--allow-empty", "-m", message, env=env)
         return self.git("rev-parse", "HEAD")
 
+    def merge(self, ours, theirs, *options):
+        """Commit each side's files, of which None deletes one, and merge them with no conflict."""
+        self.git("branch", "--force", "theirs")
+        for branch, files in ("theirs", theirs), ("main", ours):
+            self.git("checkout", "-q", branch)
+            for name in [name for name, content in files.items() if content is None]:
+                (self.root / name).unlink()
+            self.commit({name: content for name, content in files.items() if content is not None})
+        self.git("merge", "--no-verify", "--no-edit", *options, "theirs")
+
     def clone(self, *options):
         target = self.root.with_name(f"{self.root.name}-clone")
         self.git("clone", "-q", *options, self.root.as_uri(), target)

@@ -9,7 +9,9 @@ from nixl_checks.checks.table import CHECK_OF_RULE, CHECKS
 from nixl_checks.report import manual
 from tests.scratch import PROJECT, Repo
 
-EXAMPLE = r"(?ms)^(Given|Bad|Good), (?:in `(.+?)`|as a commit message).*?:\n\n```\w*\n(.*?)^```"
+EXAMPLE = (
+    r"(?ms)^(Given|Merged|Bad|Good), (?:in `(.+?)`|as a commit message).*?:\n\n```\w*\n(.*?)^```"
+)
 
 
 def test_each_check_has_one_hook_and_one_page():
@@ -41,8 +43,12 @@ def test_examples_get_their_verdict(repo, rule, verdict):
     assert verdict in [label for label, _, _ in examples]
     files = {path: text for label, path, text in examples if label in ("Given", verdict)}
     message = files.pop("", "change")
-    repo.commit({})
-    repo.commit({"other.txt": "x\n", **files}, 2025, message)
+    merged = {path: text for label, path, text in examples if label == "Merged"}
+    repo.commit({path: files[path] for path in merged})
+    if merged:
+        repo.merge(ours=files, theirs=merged)
+    else:
+        repo.commit({"other.txt": "x\n", **files}, 2025, message)
     rules = [each["rule"] for each in repo.findings(f"--select={check},{rule}", "--since=HEAD~")]
     assert rules == ([rule] if verdict == "Bad" else [])
 

@@ -83,6 +83,14 @@ def test_hooks_block_each_incident_and_pass_its_repair(repo, git):
     assert "/unpinned-backend " in git("commit", "-m", "only a deletion")
     repo.git("reset", "--hard")
 
+    repo.commit({"rails.h": "int railCount();\n"})
+    repo.git("checkout", "-b", "renames")
+    repo.commit({"rails.h": "int countRails();\n"})
+    repo.git("checkout", "main")
+    repo.commit({"more.cpp": "int more() { return railCount(); }\n"})
+    assert "more.cpp:1:21: merge-damage/lost-name" in git("merge", "renames")
+    assert git("merge", "--abort") == ""
+
     repo.git("checkout", "-b", "topic")
     repo.commit({"pool.py": "f(\n    a=2,\n)\n"})
     repo.git("checkout", "main")

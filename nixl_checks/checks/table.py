@@ -16,6 +16,12 @@ def _merge_damage() -> FileCheck:
     return merge_damage
 
 
+def _merges() -> RepositoryCheck:
+    from nixl_checks.checks.merge_damage import merges
+
+    return merges
+
+
 def _tensor_truthiness() -> FileCheck:
     from nixl_checks.checks import tensor_truthiness
 
@@ -90,9 +96,10 @@ _TABLE = (
     ),
     Check(
         "merge-damage",
-        ("conflict-marker", "broken-syntax", "duplicate-key"),
+        ("conflict-marker", "broken-syntax", "duplicate-definition", "duplicate-key", "lost-name"),
         default=True,
         by_file=_merge_damage,
+        by_repository=_merges,
     ),
     Check(
         "tensor-truthiness",

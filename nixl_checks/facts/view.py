@@ -107,13 +107,13 @@ class View:
         self.reads.listings.add(_any_path)
         return self._snapshot.paths()
 
-    def search(self, words: Collection[str]) -> list[str]:
+    def search(self, words: Collection[str], excluded_too: bool = False) -> list[str]:
         """Those of `paths()` that may hold one of the ASCII `words`, in any letter case."""
         self.reads.searches.add(tuple(words))
         untracked = [path for path in self._named if not self._snapshot.has_file(path)]
         found = sorted({*self._snapshot.search(words), *untracked})
         self.reads.paths.update(found)
-        return [path for path in found if not self.is_excluded(path)]
+        return [path for path in found if excluded_too or not self.is_excluded(path)]
 
     def look_up(self, paths: Iterable[str]) -> None:
         """Announce files that are about to be read, which spares a git call for each."""
@@ -193,8 +193,14 @@ class View:
         """What the change started from, if that is known."""
         return self._of(self._scope.base) if self._scope.base else None
 
+    @property
+    def is_merging(self) -> bool:
+        """Whether a merge is being made. Unlike `merge`, this costs no git call."""
+        return self._snapshot.is_merging
+
     def merge(self) -> Merge | None:
         """The merge that is being made, or the merge commit that is read or checked out."""
+        self.reads.listings.add(_any_path)  # the next commit has another answer
         if not (parents := self._snapshot.merge_parents()):
             return None
         head = self._snapshot.head

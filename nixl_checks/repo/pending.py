@@ -36,10 +36,18 @@ class Index(Snapshot):
     @cached_property
     def _next_parents(self) -> list[str]:
         """The parents of the commit that is being made."""
+        return list(filter(None, [self.head, *map(self.git.find_commit, self._merged_heads)]))
+
+    @property
+    def is_merging(self) -> bool:
+        return bool(self._merged_heads)
+
+    @cached_property
+    def _merged_heads(self) -> list[str]:
+        if os.path.exists(os.path.join(self.git.git_dir, "MERGE_HEAD")):
+            return self.git.own_file("MERGE_HEAD").split()
         # At the pre-merge-commit stage there is no MERGE_HEAD yet, only these variables.
-        announced = sorted(name[8:] for name in os.environ if name.startswith("GITHEAD_"))
-        merged = self.git.own_file("MERGE_HEAD").split() or announced
-        return list(filter(None, [self.head, *map(self.git.find_commit, merged)]))
+        return sorted(name[8:] for name in os.environ if name.startswith("GITHEAD_"))
 
     def _list(self, paths: Sequence[str]) -> dict[str, Entry]:
         entries = {}

@@ -51,6 +51,10 @@ class Snapshot(ABC):
     def _origins(self, paths: list[str], renames_are_edits: bool) -> dict[str, Group]:
         """The commits from which to date `paths`. One that is left out has uncommitted edits."""
 
+    @property
+    def is_merging(self) -> bool:
+        return False
+
     def paths(self) -> list[str]:
         """Every tracked regular file, in order."""
         if not self._listed_all:

@@ -23,6 +23,13 @@ _JUDGES = {
     "toml": ("data_files", "judge_toml"),
     "yaml": ("data_files", "judge_yaml"),
 }
+# The rule that looks for repeats in each language, once a file parses.
+_REPEATS = {
+    "c": "duplicate-definition",
+    "json": "duplicate-key",
+    "toml": "duplicate-key",
+    "yaml": "duplicate-key",
+}
 
 
 def reads(path: str) -> bool:
@@ -34,16 +41,20 @@ def check_file(source: Source, view: View) -> Iterator[Finding]:
         yield from markers
         return
     kind = _kind(source)
-    wants_keys = "duplicate-key" in view.rules and kind in ("json", "toml", "yaml")
-    if not wants_keys and "broken-syntax" not in view.rules:
+    wanted = view.rules & {"broken-syntax", _REPEATS.get(kind)}
+    if not wanted:
         return
     if damage := _damage_among_headers(source, view):
-        if "broken-syntax" in view.rules:
+        if "broken-syntax" in wanted:
             yield _broken_syntax(source, damage, view)
-    elif wants_keys:
+    elif "duplicate-key" in wanted:
         from nixl_checks.checks.merge_damage.keys import duplicate_keys
 
         yield from duplicate_keys(source, kind)
+    elif "duplicate-definition" in wanted:
+        from nixl_checks.checks.merge_damage.c_duplicates import duplicate_definitions
+
+        yield from duplicate_definitions(source)
 
 
 def _kind(source: Source) -> str:

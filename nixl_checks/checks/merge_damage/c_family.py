@@ -11,6 +11,8 @@ from nixl_checks.facts.cpp.directives import ELSES, IFS, Directive
 from nixl_checks.facts.cpp.unit import Unit, read_unit
 from nixl_checks.formats.text import Source
 
+_IF_CPLUSPLUS = r"\bif(?:def +| +defined *\(?)__cplusplus\b\)?"
+
 
 class _Closed(NamedTuple):
     opening: Directive
@@ -30,6 +32,8 @@ def judge_c(source: Source, included_macros: Mapping[str, str] | None = None) ->
             return None
         from nixl_checks.checks.merge_damage.c_brackets import unbalanced
 
+        if source.path.endswith(".c"):  # which no C++ compiler reads
+            unit = read_unit(re.sub(_IF_CPLUSPLUS, lambda m: "if 0".ljust(len(m[0])), source.text))
         damage = unbalanced(unit, included_macros or {})
     return None if damage and is_template(source) else damage
 

@@ -5,7 +5,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from nixl_checks.formats.text import Source
+from nixl_checks.model.finding import Finding, Place, Related
 
+MOST_FINDINGS = 1000  # of one rule in one file
 _TEMPLATE_TAG = r"(?m)^[ \t]*\{%[-+ ]|\{\{-? *cookiecutter\b"
 
 
@@ -30,6 +32,17 @@ def damage_at(source: Source, offset: int, message: str, remedy: str) -> Damage:
 
 def never_closed(source: Source, offset: int, what: str, closer: str) -> Damage:
     return damage_at(source, offset, f"this {what} is never closed", f"add the missing {closer}")
+
+
+def defined_twice(what: str, name: str, first: Place, again: Place) -> Finding:
+    return Finding(
+        "duplicate-definition",
+        again,
+        f"the {what} `{name[:200]}` is defined twice in one scope",
+        "keep one copy, with what the other adds to it",
+        subject=name,
+        related=(Related(first, "the earlier copy"),),
+    )
 
 
 def is_template(source: Source) -> bool:

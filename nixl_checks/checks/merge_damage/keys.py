@@ -5,13 +5,12 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from nixl_checks.checks.merge_damage.damage import is_template
+from nixl_checks.checks.merge_damage.damage import MOST_FINDINGS, is_template
 from nixl_checks.checks.merge_damage.data_files import JSON_COMMENT, JSON_STRING
 from nixl_checks.formats.kinds import name_of
 from nixl_checks.formats.text import Source
 from nixl_checks.model.finding import Finding, Place, Related
 
-_MOST_FINDINGS = 1000
 _COMMENT_KEY = r"(?is)(?://|#|/\*).*|[_$@]+(?:comment|note|doc|todo)s?[\d_]*|_*"
 # Tools that choose lines before the YAML is read: Go templates, ytt and conda-build.
 _BRANCHES = r"(?<!\$)\{\{-? *(?:if|else)\b|#@ *(?:if|else)\b"
@@ -37,7 +36,7 @@ def duplicate_keys(source: Source, kind: str) -> Iterator[Finding]:
         repeats = _in_json(source)
     elif name_of(source.path) == "Cargo.lock":
         repeats, message = _in_cargo_lock(source), "the package `{}` is listed twice"
-    for key, first, again in islice(repeats, _MOST_FINDINGS):
+    for key, first, again in islice(repeats, MOST_FINDINGS):
         yield Finding(
             "duplicate-key",
             again,

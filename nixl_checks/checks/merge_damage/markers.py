@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from nixl_checks.checks.merge_damage.damage import MOST_FINDINGS
 from nixl_checks.facts.view import View
 from nixl_checks.formats.kinds import kind_of, suffix_of
 from nixl_checks.formats.text import Source
@@ -14,7 +15,6 @@ _DEFAULT_SIZE = 7
 _CANDIDATE = re.compile(r"\n(?:(<{3,}|>{3,}|\|{3,})(?: [^\n]*)?|(={3,})[ \t]*)(?=\n)")
 _RENAME_LABEL = r"\S+ [^\s:]+(?: \(.*\))?:[^\s<>]+"
 _NAMES = {"<": "start", "|": "base", "=": "divider", ">": "end"}
-_MOST_FINDINGS = 1000
 
 
 class _Marker(NamedTuple):
@@ -60,7 +60,7 @@ def _of_size(source: Source, size: int) -> list[Finding]:
     groups = [
         group for group in _conflicts(markers, look_alikes) if not look_alikes.explains(group)
     ]
-    return [_finding(source, group) for group in groups[:_MOST_FINDINGS]]
+    return [_finding(source, group) for group in groups[:MOST_FINDINGS]]
 
 
 def _is_of_rename(lines: list[str]) -> bool:

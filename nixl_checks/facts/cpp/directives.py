@@ -12,6 +12,7 @@ _SPLICE = "\\" + SOFT_BREAK
 # Beginning with a newline, and not with `^`, lets the search skip ahead quickly.
 _DIRECTIVE = re.compile(r"\n[ \t\f\v]*\#(?:[ \t\f\v]|\\\v)*((?:\w|\\\v)*)([^\n]*)")
 _NEVER = r"\(? ?(?:0[uUlL]*|false|FALSE) ?\)?(?: ?&&[^|]*)?"
+_NEVER_DEFINED = ("notdef", "notyet", "never", "undef")  # by convention
 
 
 class Directive(NamedTuple):
@@ -23,6 +24,8 @@ class Directive(NamedTuple):
     @property
     def is_never(self) -> bool:
         """Whether it opens a branch that no build takes."""
+        if self.name == "ifdef":
+            return self.rest.lower().replace("_", "") in _NEVER_DEFINED
         return self.name in ("if", "elif") and bool(re.fullmatch(_NEVER, self.rest))
 
     @property

@@ -1,0 +1,44 @@
+"""The part of merge-damage that needs a merge: which merges to judge, and in which files."""
+
+from collections.abc import Iterator
+
+from nixl_checks.facts.view import Merge, View
+from nixl_checks.formats.kinds import kind_of
+from nixl_checks.model.finding import Outcome, Skipped
+
+
+def reads(path: str) -> bool:
+    return kind_of(path) in ("c", "python")
+
+
+def check_repository(view: View) -> Iterator[Outcome]:
+    if view.rules.isdisjoint(("lost-name", "duplicate-definition")):
+        return
+    commits = view.commits()
+    merges = [view.at(each.oid).merge() for each in commits or () if len(each.parents) > 1]
+    paths = None
+    if view.is_merging:
+        merges.insert(0, view.merge())
+    elif commits is None and (view.changed is None or (view.only_new and view.commit)):
+        merges.append(view.merge())
+    elif commits is None and view.base is None:
+        # Only the named files are asked about. A change on top of a merge is not that merge.
+        paths = set(filter(reads, view.changed or ()))
+        merges.append(view.merge() if paths else None)
+    if found := [each for each in merges if each]:
+        yield from _judged(found, view, paths)
+
+
+def _judged(merges: list[Merge], view: View, paths: set[str] | None) -> Iterator[Outcome]:
+    from nixl_checks.checks.merge_damage.one_merge import judge_merge
+
+    seen = set()
+    for merge in merges:
+        for outcome in judge_merge(merge, view):
+            if isinstance(outcome, Skipped):
+                yield outcome
+                continue
+            path, key = outcome.place.path, (outcome.rule, outcome.subject, outcome.place)
+            if key not in seen and not view.is_excluded(path) and (paths is None or path in paths):
+                seen.add(key)
+                yield outcome

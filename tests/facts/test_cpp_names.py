@@ -1,0 +1,78 @@
+import random
+
+import pytest
+
+from nixl_checks.facts.cpp.names import Names
+from tests.scratch import source
+
+DECLARED = [
+    "int name;",
+    "#define name(a) a",
+    "static const std::map<A, B *> name = {};",
+    "Pool *const name[2];",
+    "Pool * name;",
+    "Pool &A::name(int a) {}",
+    "struct name : Base {};",
+    "namespace name {}",
+    "using name = int;",
+    "typedef struct { int a; } name;",
+    "typedef void (*name)(int);",
+    "enum class E { A = 1, name };",
+    "struct A { int a{}, name{}; };",
+    "struct A { decltype(b) name GUARDED_BY(c); };",
+    'DEFINE_string(name, "", "");',
+    "HANDLE(name);",
+]
+LOCAL = [
+    "void f(const Pool &name);",
+    "void f() { auto [a, name] = g(); }",
+    "void f() { for (size_t* name : all) {} }",
+    "void f() { g([name = 1] {}); }",
+    "void f() { int a = g(1, 2), *name; }",
+    "void f() { name: g(); }",
+    "void f() { DECLARE_LOCK(name); }",
+]
+USED = [
+    "name a;",
+    "#define A name\nint b;",
+    "#define A b\nname(c);",
+    "using a::name;",
+    "using namespace name;",
+    "struct A : public name { friend class name; };",
+    "std::vector<const name> a;",
+    "TEST_F(name, Sends) {}",
+    "void f() { return name(a * name, a && name, a > name, (int)name, sizeof(struct name)); }",
+    "void f() { if (a) { b(); }\nname = a->name; CHECK(name); g(*name); s >> name; }",
+    "void f() { int a[] = {b, name}; c[name] = 1; }",
+]
+
+
+def names_in(text):
+    return Names(source("a.cpp", text))
+
+
+@pytest.mark.parametrize("text", DECLARED + LOCAL)
+def test_declarations(text):
+    assert [each.is_local for each in names_in(text).declarations("name")] == [text in LOCAL]
+
+
+@pytest.mark.parametrize("text", USED)
+def test_uses(text):
+    assert not names_in(text).declares("name")
+    assert names_in(text).first_use("name", members_too=True) == text.index(
+        "name", 7 * ("namespace" in text)
+    )
+
+
+def test_what_is_no_use():
+    text = '// name\n#if name\n#endif\n#if 0\nname;\n#endif\nf("name", rename, std::name);'
+    assert names_in(text).first_use("name", members_too=True) is None
+    assert names_in("a.name;").first_use("name", members_too=False) is None
+
+
+def test_no_text_defeats_the_reader():
+    chance = random.Random(1)
+    words = " ".join(DECLARED + LOCAL + USED).split(" ")
+    for _ in range(1500):
+        text = " ".join(chance.choices(words, k=6))
+        assert all(text.startswith("name", at) for at, _ in names_in(text).declarations("name"))
