@@ -88,6 +88,7 @@ _TABLE = (
             "require": PATTERNS,
             "renames-are-edits": bool,
             "squash-merges": bool,
+            "ignore-revs": STRINGS,
             "template": str,
             "exact-form": bool,
             "window": int,

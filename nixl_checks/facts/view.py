@@ -13,7 +13,7 @@ from nixl_checks.formats.suppressions import Suppression, read_suppressions
 from nixl_checks.formats.text import Source
 from nixl_checks.model.finding import Place, Skipped
 from nixl_checks.repo.git import Diff
-from nixl_checks.repo.history import Change
+from nixl_checks.repo.history import Change, EditRules
 from nixl_checks.repo.snapshot import CommitSnapshot, Snapshot
 from nixl_checks.settings.loading import Settings
 
@@ -172,9 +172,9 @@ class View:
     def is_shallow(self) -> bool:
         return bool(self._git.shallow_boundary)
 
-    def last_changes(self, paths: Collection[str], renames_are_edits: bool) -> dict[str, Change]:
+    def last_changes(self, paths: Collection[str], rules: EditRules) -> dict[str, Change]:
         self.reads.paths.update(paths)
-        return self._snapshot.last_changes(paths, renames_are_edits)
+        return self._snapshot.last_changes(paths, rules)
 
     def commits(self) -> "list[RangeCommit] | None":
         """The commits under review, each before its parents; None if the run names no range."""
@@ -209,7 +209,7 @@ class View:
 
     def before_last_change(self, path: str) -> list["View"]:
         """The parents of the commit, made or pending, that last changed a file."""
-        commit = self.last_changes([path], renames_are_edits=True)[path].commit
+        commit = self.last_changes([path], EditRules(renames_count=True))[path].commit
         return [self.at(oid) for oid in (commit.parents if commit else self._snapshot.parents())]
 
     def at(self, commit: str) -> "View":

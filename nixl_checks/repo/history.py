@@ -37,6 +37,16 @@ class Change(NamedTuple):
     at_boundary: bool = False
 
 
+class EditRules(NamedTuple):
+    """What counts as an edit of a file."""
+
+    renames_count: bool
+    ignored: tuple[str, ...] = ()  # the ids of commits that date nothing, perhaps shortened
+
+    def ignores(self, commit: Commit) -> bool:
+        return commit.oid.startswith(self.ignored)
+
+
 def parse_commit(line: bytes) -> Commit:
     oid, parents, date, timestamp, subject = to_text(line).rstrip("\n").split("\0", 4)
     return Commit(
@@ -83,9 +93,7 @@ class Differ:
         raise Unjudgeable(f"commit {commit[:9]} is incomplete in this clone; fetch it in full")
 
 
-def last_changes(
-    git: Git, starts: Mapping[str, Group], renames_are_edits: bool
-) -> dict[str, Change]:
+def last_changes(git: Git, starts: Mapping[str, Group], rules: EditRules) -> dict[str, Change]:
     """Date each group of files, from the commit that it is listed under."""
     if not starts:
         return {}
@@ -93,7 +101,7 @@ def last_changes(
         git.pipe("rev-list", *LOG_FORMAT, *starts, "--") as log,
         git.pipe(*Differ.COMMAND) as diff_tree,
     ):
-        walk = _Walk(git, log, Differ(diff_tree), renames_are_edits)
+        walk = _Walk(git, log, Differ(diff_tree), rules)
         for oid, group in starts.items():
             walk.send(oid, group)
         return walk.run()
@@ -113,11 +121,11 @@ def deleted_in(diff: Diff) -> dict[str, str]:
 
 
 class _Walk:
-    def __init__(self, git: Git, log: Pipe, differ: Differ, renames_are_edits: bool) -> None:
+    def __init__(self, git: Git, log: Pipe, differ: Differ, rules: EditRules) -> None:
         self._git = git
         self._log = log
         self._differ = differ
-        self._renames_are_edits = renames_are_edits
+        self._rules = rules
         self._commits: dict[str, tuple[int, Commit]] = {}
         self._rank = count()
         self._waiting: dict[str, Group] = {}
@@ -155,9 +163,13 @@ class _Walk:
                 self.send(parent, group)
                 group = changed
                 diffs.append((parent, diff))
-        if not self._renames_are_edits:
-            for parent, diff in diffs:
-                self._follow_renames(parent, diff, group)
+        is_ignored = self._rules.ignores(commit)
+        for parent, diff in diffs if is_ignored or not self._rules.renames_count else ():
+            self._follow_renames(parent, diff, group)
+        for parent, diff in diffs if is_ignored else ():
+            self.send(
+                parent, {name: group.pop(name) for name in list(group) if diff[name][0].is_file}
+            )
         if group:
             self._settle(group, Change(commit, not commit.parents and self._is_cut_off(commit.oid)))
 

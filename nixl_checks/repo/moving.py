@@ -4,7 +4,15 @@ from collections.abc import Collection, Iterator
 
 from nixl_checks.model.errors import Refusal
 from nixl_checks.repo.git import Diff, Git
-from nixl_checks.repo.history import LOG_FORMAT, Change, Commit, Differ, deleted_in, parse_commit
+from nixl_checks.repo.history import (
+    LOG_FORMAT,
+    Change,
+    Commit,
+    Differ,
+    EditRules,
+    deleted_in,
+    parse_commit,
+)
 from nixl_checks.repo.snapshot import CommitSnapshot
 
 
@@ -24,6 +32,7 @@ class MovingSnapshot(CommitSnapshot):
     def __init__(self, git: Git, oid: str) -> None:
         super().__init__(git, oid)
         self.paths()
+        self._rules = EditRules(renames_count=False)
         self._dated: dict[str, Change] = {}
         self._searches: dict[tuple[str, ...], set[str]] = {}
 
@@ -42,10 +51,12 @@ class MovingSnapshot(CommitSnapshot):
             self._searches[key] = set(super().search(words))
         return sorted(self._searches[key])
 
-    def last_changes(self, paths: Collection[str], renames_are_edits: bool) -> dict[str, Change]:
+    def last_changes(self, paths: Collection[str], rules: EditRules) -> dict[str, Change]:
+        if rules != self._rules:
+            self._rules, self._dated = rules, {}
         # A date holds until the file differs from its first parent, as git follows that one first.
         undated = [path for path in paths if path not in self._dated]
-        self._dated.update(super().last_changes(undated, renames_are_edits))
+        self._dated.update(super().last_changes(undated, rules))
         return {path: self._dated[path] for path in paths}
 
     def _advance(self, commit: Commit, diff: Diff) -> None:
@@ -56,7 +67,7 @@ class MovingSnapshot(CommitSnapshot):
             if after.is_file:
                 self._entries[path] = after
                 plain_edit = after.oid != before.oid and after.oid not in moved
-                if plain_edit and len(commit.parents) == 1:
+                if plain_edit and len(commit.parents) == 1 and not self._rules.ignores(commit):
                     self._dated[path] = Change(commit)
             else:
                 self._entries.pop(path, None)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 
 from nixl_checks.model.errors import Refusal, Unjudgeable
 from nixl_checks.repo.git import RAW_DIFF, Diff, Entry, Git, fields, to_bytes
-from nixl_checks.repo.history import Change, Group, last_changes
+from nixl_checks.repo.history import Change, EditRules, Group, last_changes
 
 # Up to this many paths are looked up by name, which spares listing a large repository.
 FEW_PATHS = 400
@@ -163,10 +163,10 @@ class Snapshot(ABC):
         self.look_up(found)
         return sorted({*found, *self._edited})
 
-    def last_changes(self, paths: Collection[str], renames_are_edits: bool) -> dict[str, Change]:
+    def last_changes(self, paths: Collection[str], rules: EditRules) -> dict[str, Change]:
         unedited = [path for path in paths if path not in self._edited]
-        origins = self._origins(unedited, renames_are_edits) if unedited else {}
-        changes = last_changes(self.git, origins, renames_are_edits)
+        origins = self._origins(unedited, rules.renames_count) if unedited else {}
+        changes = last_changes(self.git, origins, rules)
         return {path: changes.get(path, Change(None)) for path in paths}
 
     def edited(self, contents: Mapping[str, bytes]) -> "Snapshot":

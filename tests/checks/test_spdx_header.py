@@ -352,3 +352,33 @@ def test_generated_and_vendored_files_are_dated_only_if_required(repo):
         "required.py",
         "vendor/ours.py",
     ]
+
+
+@pytest.mark.parametrize("in_a_file", [True, False])
+def test_ignored_commit_dates_nothing(repo, in_a_file):
+    repo.commit({name: header(2022) + f"# {name}\n" for name in ("a.py", "b.py", "c.py")}, 2022)
+    edit = repo.commit({"a.py": header(2022) + BODY}, 2023)
+    repo.git("mv", "c.py", "moved.py")
+    tidy = repo.commit(
+        {name: header(2022) + f"\n# {name}\n" for name in ("a.py", "b.py", "new.py")}, 2024
+    )
+    entry = "revs" if in_a_file else tidy[:9]
+    settings = f'[spdx-header]\nrenames-are-edits = true\nignore-revs = ["{entry}"]\n'
+    repo.commit({".nixl-checks.toml": settings, "revs": f"# why\n\n{tidy}  # reformat\n"})
+    [finding] = repo.findings()
+    assert finding["path"] == "a.py" and edit[:9] in finding["message"]
+    repo.stage({"revs": ""})
+    assert len(repo.found("--staged", "--new")) == (3 if in_a_file else 0)
+
+
+@pytest.mark.parametrize(
+    ("entry", "cause"),
+    [
+        ("absent", "no commit id and no tracked file"),
+        ("../revs", "no tracked file"),
+        ("revs", "revs: 'main' is not"),
+    ],
+)
+def test_ignore_revs_names_commits(repo, entry, cause):
+    repo.commit({".nixl-checks.toml": f'spdx-header.ignore-revs = ["{entry}"]\n', "revs": "main\n"})
+    assert cause in repo.refusal("check")

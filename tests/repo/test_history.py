@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from nixl_checks.repo.git import Git
-from nixl_checks.repo.history import LOG_FORMAT, parse_commit
+from nixl_checks.repo.history import LOG_FORMAT, EditRules, parse_commit
 from nixl_checks.repo.moving import MovingSnapshot, first_parent_commits
 from nixl_checks.repo.snapshot import CommitSnapshot
 
@@ -43,7 +43,7 @@ def test_one_walk_agrees_with_git_log(repo, seed):
     git = Git(str(repo.root))
     for oid in repo.git("rev-list", "-4", "main").split():
         snapshot = CommitSnapshot(git, oid)
-        changes = snapshot.last_changes(snapshot.paths(), renames_are_edits=True)
+        changes = snapshot.last_changes(snapshot.paths(), EditRules(renames_count=True))
         ours = {path: f"{each.commit.oid} {each.commit.date}" for path, each in changes.items()}
         assert ours == {
             p: repo.git("log", "-1", "--format=%H %cs", oid, "--", p) for p in snapshot.paths()
@@ -56,12 +56,13 @@ def test_moving_snapshot_agrees_with_reading_each_commit(repo, seed, renames_are
     random_history(repo, seed)
     git = Git(str(repo.root))
     first, *rest = first_parent_commits(git, "main")
+    rules = EditRules(renames_are_edits, ignored=tuple("0123"[:seed]))
     moving = MovingSnapshot(git, first.oid)
     for commit, _ in moving.follow(rest):
         fresh = CommitSnapshot(git, commit.oid)
         assert sorted(moving.paths()) == fresh.paths()
         assert moving.search(["x"]) == fresh.search(["x"])
-        dated = [each.last_changes(fresh.paths(), renames_are_edits) for each in (moving, fresh)]
+        dated = [each.last_changes(fresh.paths(), rules) for each in (moving, fresh)]
         assert dated[0] == dated[1]
     git.close()
 

@@ -38,7 +38,9 @@ def check_repository(view: View) -> Iterator[Outcome]:
 
 def _files_to_judge(view: View, policy: Policy) -> list[str]:
     changed = view.changed or ()
-    if view.only_new and (any(map(is_declaration, changed)) or holder_changed(view, policy)):
+    lists_of_commits = view.options.get("ignore-revs", ())
+    speaks_for_others = any(is_declaration(path) or path in lists_of_commits for path in changed)
+    if view.only_new and (speaks_for_others or holder_changed(view, policy)):
         return view.paths()
     targets = view.targets()
     # A side file is judged as the header of the file that it stands beside.

@@ -1,13 +1,16 @@
 """When each file was last edited, as the settings count edits."""
 
+import re
 import time
 import zlib
 from functools import cached_property
 
 from nixl_checks.facts.view import View
 from nixl_checks.formats.text import Source
-from nixl_checks.repo.history import Change
+from nixl_checks.model.errors import Refusal
+from nixl_checks.repo.history import Change, EditRules
 
+_COMMIT_ID = r"(?i)[0-9a-f]{7,64}"
 _FURTHEST_ZONE_SECONDS = 14 * 3600
 _SHALLOW = (
     "its last change lies beyond this shallow clone; deepen it with `git fetch --unshallow` "
@@ -22,18 +25,22 @@ class Dates:
         # The new year may have begun where a colleague lives.
         self.last_possible_year = time.gmtime(time.time() + _FURTHEST_ZONE_SECONDS).tm_year
         self._view = view
-        self._renames_are_edits = view.options.get("renames-are-edits", False)
+        self._rules = EditRules(
+            view.options.get("renames-are-edits", False), _ignored_commits(view)
+        )
         self._changes: dict[str, Change] = {}
 
     def look_up(self, paths: list[str]) -> None:
         """Date many files in one walk. Any other file counts as edited today."""
         if undated := [path for path in paths if path not in self._changes]:
-            self._changes.update(self._view.last_changes(undated, self._renames_are_edits))
+            self._changes.update(self._view.last_changes(undated, self._rules))
 
     def year_of(self, path: str) -> int:
-        commit = self._changes.get(path, Change(None)).commit
+        commit, at_boundary = self._changes.get(path, Change(None))
         if not commit or self._will_be_squashed(path):
             return self.this_year
+        if self._rules.ignores(commit) and not at_boundary:  # it added the file
+            return 0
         # A commit from a machine with a wrong clock must not ask for a year in the future.
         return min(int(commit.date.partition("-")[0] or 0), self.this_year)
 
@@ -53,7 +60,7 @@ class Dates:
 
     def edition(self, path: str) -> str:
         """Changes with every edit, so that an edit owns its stale year however long that lagged."""
-        return self._view.peek(_checksum, path, self._renames_are_edits) or ""
+        return self._view.peek(_checksum, path, self._rules.renames_count) or ""
 
     def _will_be_squashed(self, path: str) -> bool:
         if path not in self._view.unmerged or not self._view.options.get("squash-merges"):
@@ -64,6 +71,28 @@ class Dates:
     @cached_property
     def _under_review(self) -> set[str]:
         return {commit.oid for commit in self._view.commits() or ()}
+
+
+def _ignored_commits(view: View) -> tuple[str, ...]:
+    ids = []
+    for entry in view.options.get("ignore-revs", ()):
+        is_id = re.fullmatch(_COMMIT_ID, entry)
+        is_path = not is_id and not {"", ".."}.intersection(entry.split("/"))
+        listed = view.peek(_listed_words, entry) if is_path else None
+        if listed is None and not is_id and not view.is_past:
+            raise Refusal(
+                f"'spdx-header.ignore-revs': '{entry}' is no commit id and no tracked file"
+            )
+        for word in [entry] if is_id else listed or ():
+            if re.fullmatch(_COMMIT_ID, word):
+                ids.append(word.lower())
+            elif not view.is_past:
+                raise Refusal(f"{entry}: '{word[:70]}' is not a commit id")
+    return tuple(ids)
+
+
+def _listed_words(source: Source) -> list[str]:
+    return [word for line in source.lines for word in line.partition("#")[0].split()]
 
 
 def _checksum(source: Source, with_path: bool) -> str:
