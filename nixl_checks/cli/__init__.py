@@ -15,6 +15,8 @@ from nixl_checks.commands.options import Options
 from nixl_checks.model.errors import Refusal, Unjudgeable, unknown
 from nixl_checks.report.terminal import complain, emit
 
+_CLOSED_PIPE = 141  # as if ended by SIGPIPE
+
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
@@ -37,7 +39,7 @@ def main(arguments: list[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     except BrokenPipeError:
-        return 128 + signal.SIGPIPE
+        return _CLOSED_PIPE
     except Exception as error:
         if os.getenv("NIXL_CHECKS_TRACEBACK"):
             raise

@@ -22,6 +22,7 @@ from nixl_checks.settings.loading import (
     load,
     settings_in,
 )
+from nixl_checks.system.paths import path_from
 
 if TYPE_CHECKING:
     from nixl_checks.engine.compare import Trace
@@ -99,13 +100,10 @@ def repository_path(git: Git, argument: str) -> str:
     if not argument:
         raise Refusal("an empty path was given")
     location = os.path.abspath(os.path.join("." if git.has_work_tree else git.root, argument))
-    path = os.path.relpath(location, git.root)
-    if path.split("/")[0] == "..":  # perhaps only through a symlink above the root
-        folder, name = os.path.split(location)
-        real = os.path.realpath(location if os.path.isdir(location) else folder)
-        path = os.path.relpath(
-            real if os.path.isdir(location) else os.path.join(real, name), git.root
-        )
-    if path.split("/")[0] == "..":
+    path = path_from(git.root, location)
+    if path is None:  # perhaps only through a symlink above the root
+        folder, name = (location, "") if os.path.isdir(location) else os.path.split(location)
+        path = path_from(git.root, os.path.join(os.path.realpath(folder), name))
+    if path is None:
         raise Refusal(f"{argument} is outside the repository {git.root}")
     return to_text(os.fsencode(path))

@@ -27,7 +27,7 @@ def temporary_clone(url: str, progress: Progress) -> Iterator[str]:
     def update(stage: int, done: str | float, total: str | float | None, message: str) -> None:
         progress(int(float(done)), int(float(total or done)))
 
-    with tempfile.TemporaryDirectory(prefix="nixl-checks-") as folder:
+    with tempfile.TemporaryDirectory(prefix="nixl-checks-", ignore_cleanup_errors=True) as folder:
         try:
             git.Repo.clone_from(url, folder, progress=update, bare=True).close()
         except git.GitError as error:

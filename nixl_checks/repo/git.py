@@ -247,7 +247,7 @@ def _pipe_of(process: subprocess.Popen[bytes]) -> Pipe:
 
 def _stop(process: subprocess.Popen[bytes]) -> None:
     with suppress(BrokenPipeError), process:
-        process.kill()
+        process.terminate()
 
 
 def _cause(done: subprocess.CompletedProcess[bytes]) -> str:

@@ -4,6 +4,7 @@ import os
 
 from nixl_checks.model.errors import Refusal
 from nixl_checks.repo.git import Git
+from nixl_checks.system.paths import path_from
 
 
 def refuse_tracked_links(path: str) -> None:
@@ -23,5 +24,5 @@ def _is_tracked_way_out(link: str) -> bool:
         tracked = git.run("ls-files", "--", os.path.join(os.path.realpath(folder or "."), name))
     except Refusal:  # it is in no repository
         return False
-    parts = os.path.relpath(os.path.realpath(link), git.root).split(os.sep)
-    return bool(tracked) and (parts[0] == ".." or ".git" in parts)
+    target = path_from(git.root, os.path.realpath(link))
+    return bool(tracked) and (target is None or ".git" in target.split("/"))

@@ -114,7 +114,7 @@ class WorkingTree(Index):
 
     def location(self, path: str) -> bytes | None:
         """Where a regular file is on disk; None if it is absent, or a symlink is on the way."""
-        location = os.path.join(self._root, to_bytes(path))
+        location = os.path.join(self._root, to_bytes(path.replace("/", os.sep)))
         folder = os.path.dirname(location)
         if folder not in self._plain_folders:
             self._plain_folders[folder] = os.path.realpath(folder) == folder

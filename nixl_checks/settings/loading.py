@@ -11,6 +11,7 @@ from nixl_checks.formats.text import Source, decode
 from nixl_checks.model.errors import Refusal, Unjudgeable, unknown
 from nixl_checks.settings.catalog import Catalog, rules_named
 from nixl_checks.settings.schema import PATTERNS, STRINGS, Shape, validate
+from nixl_checks.system.paths import path_from
 
 SETTINGS_FILE = ".nixl-checks.toml"
 BASELINE_FILE = ".nixl-checks-baseline.json"
@@ -40,7 +41,7 @@ class Flags(NamedTuple):
 class Settings(NamedTuple):
     table: Mapping[str, Any]
     rules: frozenset[str]
-    # The settings file as a path in the repository, if it is one.
+    # The settings file as a path in the repository; it starts with `../` if it lies outside.
     path: str | None
     flags: Flags = Flags()
 
@@ -56,7 +57,7 @@ class Settings(NamedTuple):
 def load(catalog: Catalog, source_of: SourceOf, root: str, flags: Flags) -> Settings:
     if not flags.config:
         return settings_in(catalog, find_settings_file(source_of), flags)
-    path = os.path.relpath(os.path.realpath(flags.config), root)
+    path = path_from(root, os.path.realpath(flags.config)) or f"../{os.path.basename(flags.config)}"
     return settings_in(catalog, _named_file(flags.config), flags)._replace(path=path)
 
 

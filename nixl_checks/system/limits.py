@@ -13,6 +13,7 @@ MAX_SECONDS = 10  # for one check on one file
 
 TOO_LARGE = f"larger than the limit of {MAX_FILE_BYTES // 1024 // 1024} MiB"
 TOO_DEEP = f"nested too deeply (the limit is {MAX_NESTING} levels)"
+_TIMER = "setitimer", "getitimer", "ITIMER_VIRTUAL", "SIGVTALRM"
 
 
 class OutOfTime(BaseException):
@@ -27,7 +28,8 @@ def require_depth(depth: int) -> None:
 @contextmanager
 def time_limit() -> Iterator[None]:
     """Counts this process's own work, so that a busy machine does not change a verdict."""
-    if signal.getitimer(signal.ITIMER_VIRTUAL)[0]:  # the outer limit goes on
+    has_timer = all(hasattr(signal, name) for name in _TIMER)
+    if not has_timer or signal.getitimer(signal.ITIMER_VIRTUAL)[0]:  # an outer limit goes on
         yield
         return
     signal.signal(signal.SIGVTALRM, _out_of_time)

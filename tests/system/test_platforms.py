@@ -1,0 +1,60 @@
+"""What Windows lacks is taken away here, since no Windows is at hand."""
+
+import ntpath
+import os
+import shutil
+
+import pytest
+
+from nixl_checks.system import paths
+from nixl_checks.system.programs import find_program
+from tests.scratch import PROJECT, TENSOR_BUG, header
+
+WITHOUT_POSIX = """
+import os, signal
+for name in "fork forkpty chown fchown fchmod getuid geteuid sched_getaffinity".split():
+    delattr(os, name)
+for name in set(dir(signal)) - {"SIGABRT", "SIGFPE", "SIGILL", "SIGINT", "SIGSEGV", "SIGTERM"}:
+    if name.startswith(("SIG", "ITIMER")) and not name.startswith("SIG_"):
+        delattr(signal, name)
+for name in "setitimer getitimer alarm pause pthread_sigmask".split():
+    delattr(signal, name)
+import nixl_checks.system.workers as workers
+workers._SAMPLE_SECONDS = workers._WORTH_SHARING_SECONDS = -1
+"""
+
+
+def test_same_report_and_fix_without_what_only_posix_has(repo, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(WITHOUT_POSIX)
+    env = {"PYTHONPATH": str(tmp_path)}
+    assert repo.call("python", "-c", "import os; os.fork", env=env).returncode == 1
+    repo.call("sh", PROJECT / "examples/five-incidents.sh", "example", check=True)
+    shutil.rmtree(repo.root / "example/.git")
+    repo.commit({"a.py": header(2020) + TENSOR_BUG}, 2024)
+    for way in [], ["--rev=HEAD"]:
+        report = repo.report(*way, env=env)
+        assert report == repo.report(*way) and len(report["findings"]) >= 5
+    assert repo.run("check", "--fix", "a.py", env=env).returncode == 1
+    assert "is not None" in repo.read("a.py")
+
+
+@pytest.mark.parametrize(
+    ("location", "path"),
+    [
+        (r"C:\repo\sub\a.py", "sub/a.py"),
+        ("c:/repo", "."),
+        (r"C:\other", None),
+        (r"D:\repo\a", None),
+    ],
+)
+def test_windows_paths(monkeypatch, location, path):
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "path", ntpath)
+        found = paths.path_from(r"C:\repo", location)
+    assert found == path
+
+
+def test_program_with_a_suffix_is_found(tmp_path, monkeypatch):
+    (tmp_path / "some-tool.exe").touch(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert find_program("some-tool") == str(tmp_path / "some-tool.exe")
