@@ -13,7 +13,7 @@ from nixl_checks.engine.runner import Run
 from nixl_checks.model.errors import Refusal
 from nixl_checks.model.finding import Finding, Result
 from nixl_checks.repo.git import Git
-from nixl_checks.report import deliver, exit_code, render
+from nixl_checks.report import TEXT_FORMATS, deliver, exit_code, render
 from nixl_checks.report.terminal import emit
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def run(options: Options) -> int:
     if options.fix or options.diff:
         result = _fixed(checks, result, judge, options)
     # Standard output holds the patch, so that it can be piped to `git apply`.
-    to_stderr = options.diff and options.format == "text"
+    to_stderr = options.diff and options.format in TEXT_FORMATS
     deliver(lambda colour: render(options.format, result, files, colour), options.output, to_stderr)
     return exit_code(result, options.strict)
 
@@ -82,5 +82,5 @@ def _fixed(checks: Run, result: Result, judge: Callable[[Run], Result], options:
     fixes = plan_fixes(checks, result, judge, find_damage)
     if options.fix:
         return with_outcome(fixes, write_each(checks.files.snapshot.git, fixes.rewrites))
-    emit(patch(fixes.rewrites), to_stderr=options.format != "text" and not options.output)
+    emit(patch(fixes.rewrites), to_stderr=options.format not in TEXT_FORMATS and not options.output)
     return result

@@ -10,7 +10,8 @@ from nixl_checks.report.terminal import complain, counted, emit, wants_colour
 if TYPE_CHECKING:
     from nixl_checks.facts.files import Files
 
-FORMATS = ("text", "json", "github", "gitlab", "sarif")
+TEXT_FORMATS = "text", "concise"
+FORMATS = (*TEXT_FORMATS, "json", "github", "gitlab", "sarif")
 
 
 def render(form: str, result: Result, files: "Files", colour: bool) -> str:

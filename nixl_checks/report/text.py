@@ -16,18 +16,24 @@ def render(result: Result, files: Files, colour: bool) -> str:
     return "\n".join([*lines, totals(result)]) + "\n"
 
 
-def finding_lines(finding: Finding, colour: bool) -> Iterator[str]:
+def headline(finding: Finding, colour: bool) -> str:
     path, line, column = finding.place
     where = painted(f"{printable(path)}:{line}:{column}:", "bold", colour)
     rule = painted(f"{finding.check}/{finding.rule}", "red", colour)
-    yield f"{where} {rule} {printable(finding.message)}"
+    return f"{where} {rule} {printable(finding.message)}"
+
+
+def finding_lines(finding: Finding, colour: bool) -> Iterator[str]:
+    yield headline(finding, colour)
     if finding.excerpt:
         yield painted(f"  | {printable(finding.excerpt)}", "dim", colour)
     for place, message in finding.related[:_MOST_RELATED]:
         yield printable(f"  see {place}: {message}")
     if more := finding.related[_MOST_RELATED:]:
         yield f"  and {counted(len(more), 'more place')}"
-    label = "fixed:" if finding.fixed else "fix (--fix does it):" if finding.edits else "fix:"
+    label = "fix (--fix does it):" if finding.edits else "fix:"
+    if finding.fixed:
+        label = "fixed:"
     first, *rest = map(printable, finding.remedy.split("\n"))
     yield f"  {painted(label, 'green', colour)} {first}"
     yield from (f"      {line}" for line in rest)

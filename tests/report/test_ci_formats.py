@@ -94,3 +94,10 @@ def test_new_copy_never_takes_the_fingerprint_of_an_old_finding(repo):
     assert fingerprints()[1] == old[0]
     new = fingerprints("--new", "--since=HEAD~")
     assert len({*old, *new}) == 4
+
+
+def test_concise_has_one_line_for_each_finding(repo):
+    repo.commit({"a\n.txt": CONFLICT * 2})
+    *lines, summary = repo.run("check", "--format=concise").stdout.splitlines()
+    assert [line.split(" merge-damage/")[0] for line in lines] == ["a\\n.txt:2:1:", "a\\n.txt:8:1:"]
+    assert summary == "2 findings in 1 file checked."
