@@ -20,8 +20,7 @@ nixl-checks:
       fi
       set --
       [ -z "$base" ] || set -- --new "--since=$base"
-      nixl-checks check "$@" --format gitlab --output gl-code-quality-report.json || [ "$?" -eq 1 ]
-      nixl-checks check "$@"
+      nixl-checks check "$@" --report gitlab=gl-code-quality-report.json
   artifacts:
     when: always
     reports:

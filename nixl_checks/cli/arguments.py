@@ -1,6 +1,6 @@
 """The arguments of each command."""
 
-from argparse import ArgumentParser, BooleanOptionalAction
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -25,6 +25,13 @@ def _check(parser: ArgumentParser) -> None:
         "--new", action=BooleanOptionalAction, help="report only what the change brings"
     )
     parser.add_argument("--no-baseline", action="store_true", help="excuse no recorded finding")
+    parser.add_argument(
+        "--report",
+        action="append",
+        type=_report,
+        metavar="FORMAT=FILE",
+        help="also write this report",
+    )
     parser.add_argument("--fix", action="store_true", help="apply the fixes")
     parser.add_argument("--diff", action="store_true", help="show the fixes as a patch")
     _add_run_options(parser)
@@ -100,6 +107,13 @@ def _add_run_options(parser: ArgumentParser) -> None:
 def _add_output_options(parser: ArgumentParser, formats: tuple[str, ...]) -> None:
     parser.add_argument("--format", choices=formats, default="text", help="default: text")
     parser.add_argument("--output", metavar="FILE", help="write the report to FILE")
+
+
+def _report(text: str) -> tuple[str, str]:
+    form, _, path = text.partition("=")
+    if form not in FORMATS or not path:
+        raise ArgumentTypeError(f"'{text}' is not FORMAT=FILE with one of {', '.join(FORMATS)}")
+    return form, path
 
 
 def _ids(text: str) -> list[str]:

@@ -43,6 +43,8 @@ def run(options: Options) -> int:
     # Standard output holds the patch, so that it can be piped to `git apply`.
     to_stderr = options.diff and options.format in TEXT_FORMATS
     deliver(lambda colour: render(options.format, result, files, colour), options.output, to_stderr)
+    for form, path in options.report or ():
+        deliver(partial(render, form, result, files), path)
     return exit_code(result, options.strict)
 
 

@@ -34,7 +34,8 @@ def enter_folder(options: Options) -> None:
     except OSError as error:
         raise Refusal(f"cannot enter {options.folder}: {error.strerror}") from error
     # A link in a report's own place is replaced, so only the way to it matters.
-    folders = [os.path.dirname(path) for path in (options.output, options.html) if path]
+    reports = options.output, options.html, *(path for _, path in options.report or ())
+    folders = [os.path.dirname(path) for path in reports if path]
     for path in filter(None, [options.config, *folders]):
         refuse_tracked_links(path)
 

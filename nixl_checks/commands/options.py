@@ -16,6 +16,7 @@ class Options:
     # Reports
     format: str = "text"
     output: str | None = None
+    report: list[tuple[str, str]] | None = None  # format, file
     strict: bool = False
     # check
     paths: Sequence[str] = ()

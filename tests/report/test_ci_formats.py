@@ -101,3 +101,12 @@ def test_concise_has_one_line_for_each_finding(repo):
     *lines, summary = repo.run("check", "--format=concise").stdout.splitlines()
     assert [line.split(" merge-damage/")[0] for line in lines] == ["a\\n.txt:2:1:", "a\\n.txt:8:1:"]
     assert summary == "2 findings in 1 file checked."
+
+
+def test_several_reports_from_one_run(repo):
+    repo.commit({"a.txt": CONFLICT})
+    done = repo.run("check", "--report", "json=a=b.json", "--report=concise=b.log")
+    assert (done.returncode, done.stdout) == (1, repo.run("check").stdout)
+    assert json.loads(repo.read("a=b.json")) == repo.report()
+    assert repo.read("b.log").startswith("a.txt:2:1: ")
+    assert "not FORMAT=FILE" in repo.refusal("check", "--report=json")
