@@ -151,6 +151,17 @@ def test_gitlab_template_reports_what_changed(pull_request):
     assert (done.returncode, [each["location"]["path"] for each in report]) == (1, ["new.txt"])
 
 
+def test_jenkins_stage_reports_what_a_pull_request_brings(pull_request, tmp_path):
+    repo, base = pull_request
+    repo.git("update-ref", "refs/remotes/origin/main", base)
+    script = (HOOKS / "jenkins/Jenkinsfile").read_text().split("'" * 3)[3]
+    (tmp_path / "nixl-checks").symlink_to(Path(shutil.which("nixl-checks")).parent.parent)
+    for target, failures in ("main", 1), ("", 2):
+        env = {"WORKSPACE_TMP": str(tmp_path), "CHANGE_TARGET": target}
+        assert repo.call("sh", "-ec", script, env=env).returncode == 1
+        assert repo.read("nixl-checks.xml").count("<failure ") == failures
+
+
 @pytest.mark.parametrize(
     ("schema", "path"),
     [

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from nixl_checks.facts.files import Files
 
 TEXT_FORMATS = "text", "concise"
-FORMATS = (*TEXT_FORMATS, "json", "github", "gitlab", "sarif")
+FORMATS = (*TEXT_FORMATS, "json", "github", "gitlab", "junit", "sarif")
 
 
 def render(form: str, result: Result, files: "Files", colour: bool) -> str:

@@ -1,6 +1,7 @@
 import json
 import os
 from pathlib import Path
+from xml.etree import ElementTree
 
 import jsonschema
 import pytest
@@ -110,3 +111,17 @@ def test_several_reports_from_one_run(repo):
     assert json.loads(repo.read("a=b.json")) == repo.report()
     assert repo.read("b.log").startswith("a.txt:2:1: ")
     assert "not FORMAT=FILE" in repo.refusal("check", "--report=json")
+
+
+def test_junit_for_jenkins_keeps_text_as_text(repo):
+    def suite():
+        return ElementTree.fromstring(repo.run("check", "--format=junit").stdout)[0]
+
+    repo.commit({"fine.txt": ""})
+    assert (suite().get("tests"), suite().get("failures")) == ("1", "0")
+    repo.commit({"a<&\x1b\uffffé.txt": CONFLICT, "requirements.txt": "-r absent.txt\n"})
+    failed, skipped = found = suite()
+    assert [found.get(key) for key in ("tests", "failures", "errors", "skipped")] == list("2101")
+    assert failed.get("name") == "a<&\\x1b?é.txt:2:1 conflict-marker"
+    assert "delete the markers" in failed.find("failure").text
+    assert "absent.txt" in skipped.find("skipped").get("message")
