@@ -1,11 +1,16 @@
 """Names for findings that stay the same when lines move, for services that compare reports."""
 
 import hashlib
+import struct
 from collections import Counter
+from itertools import accumulate
 
 from nixl_checks.engine.compare import traces
 from nixl_checks.facts.files import Files
-from nixl_checks.model.finding import Finding, Result
+from nixl_checks.formats.text import Source
+from nixl_checks.model.finding import Finding, Place, Result
+
+_WINDOW_BYTES = 200  # 100 characters that are not blanks
 
 
 def fingerprints(result: Result, files: Files, by_block: bool = True) -> dict[Finding, str]:
@@ -22,3 +27,33 @@ def fingerprints(result: Result, files: Files, by_block: bool = True) -> dict[Fi
         key = "\0".join([*identity, str(seen[identity])])
         names[finding] = hashlib.sha256(key.encode(errors="surrogatepass")).hexdigest()
     return names
+
+
+def line_hash(place: Place, files: Files) -> str:
+    """What GitHub's code scanning computes: a hash of the text from the start of the line on."""
+    windows = files.facts(_windows, place.path)
+    if not isinstance(windows, list):
+        windows = _windows_in("")
+    window, occurrence = windows[min(place.line, len(windows)) - 1]
+    value = 0
+    for (unit,) in struct.iter_unpack("<H", window):
+        value = (value * 37 + unit) % 2**64
+    return f"{value:x}:{occurrence}"
+
+
+def _windows(source: Source) -> list[tuple[bytes, int]]:
+    return _windows_in(source.text)
+
+
+def _windows_in(text: str) -> list[tuple[bytes, int]]:
+    """For each line, the UTF-16 that is hashed, and how often that has come up so far."""
+    squeezed = text.replace(" ", "").replace("\t", "")
+    lines = [f"{line}\n".encode("utf-16-le") for line in squeezed.split("\n")]
+    data = b"".join(lines)[:-2] + b"\xff\xff" + bytes(_WINDOW_BYTES)
+    seen: Counter[bytes] = Counter()
+    windows = []
+    for start in accumulate(map(len, lines[:-1]), initial=0):
+        window = data[start : start + _WINDOW_BYTES]
+        seen[window] += 1
+        windows.append((window, seen[window]))
+    return windows

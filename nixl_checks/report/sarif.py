@@ -9,7 +9,7 @@ from nixl_checks.facts.files import Files
 from nixl_checks.model.finding import Finding, Place, Result
 from nixl_checks.repo.git import to_bytes
 from nixl_checks.report import manual
-from nixl_checks.report.fingerprints import fingerprints
+from nixl_checks.report.fingerprints import fingerprints, line_hash
 from nixl_checks.report.json import dumped
 from nixl_checks.report.terminal import printable
 
@@ -30,14 +30,15 @@ def render(result: Result, files: Files, colour: bool) -> str:
             "ruleIndex": rules.index(finding.rule),
             "level": "error",
             "message": _message(f"{finding.message}.", *f"Fix: {finding.remedy}".split("\n")),
-            "locations": [_location(finding.place)],
+            "locations": [_location(finding.place, files)],
             "relatedLocations": [
-                {"id": number, **_location(place), "message": _message(message)}
+                {"id": number, **_location(place, files), "message": _message(message)}
                 for number, (place, message) in enumerate(finding.related, 1)
             ],
             "partialFingerprints": {
                 "nixlChecks/v1": by_order[finding],
                 "nixlChecks/v2": by_block[finding],
+                "primaryLocationLineHash": line_hash(finding.place, files),
             },
             **(_fixes(finding, files) if with_fixes else {}),
         }
@@ -90,8 +91,16 @@ def _artifact(path: str) -> Object:
     return {"uri": quote(to_bytes(path)), "uriBaseId": "%SRCROOT%"}
 
 
-def _location(place: Place) -> Object:
-    region = {"startLine": place.line, "startColumn": place.column}
+def _location(place: Place, files: Files) -> Object:
+    """From the place to the end of its line."""
+    length = files.attempt(lambda source: len(source.line(place.line).rstrip()), place.path)
+    end = max(length + 1 if isinstance(length, int) else 0, place.column)
+    region = {
+        "startLine": place.line,
+        "startColumn": place.column,
+        "endLine": place.line,
+        "endColumn": end,
+    }
     return {"physicalLocation": {"artifactLocation": _artifact(place.path), "region": region}}
 
 

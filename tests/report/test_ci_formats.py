@@ -125,3 +125,13 @@ def test_junit_for_jenkins_keeps_text_as_text(repo):
     assert failed.get("name") == "a<&\\x1b?é.txt:2:1 conflict-marker"
     assert "delete the markers" in failed.find("failure").text
     assert "absent.txt" in skipped.find("skipped").get("message")
+
+
+def test_sarif_has_what_code_scanning_reads(repo):
+    repo.commit({"a.py": TENSOR_BUG})
+    [result] = json.loads(repo.run("check", "--format=sarif").stdout)["runs"][0]["results"]
+    region = result["locations"][0]["physicalLocation"]["region"]
+    assert region == {"startLine": 5, "startColumn": 17, "endLine": 5, "endColumn": 25}
+    units = [*map(ord, "return1ifxelse2\n"), 65535]
+    expected = sum(unit * 37 ** (99 - n) for n, unit in enumerate(units)) % 2**64
+    assert result["partialFingerprints"]["primaryLocationLineHash"] == f"{expected:x}:1"
