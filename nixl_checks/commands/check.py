@@ -1,5 +1,6 @@
 """`nixl-checks check`."""
 
+import os
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
@@ -10,9 +11,10 @@ from nixl_checks.commands.change import Change, find_change
 from nixl_checks.commands.options import Options
 from nixl_checks.commands.pre_commit import aim_at_pushed_commit, current_stage
 from nixl_checks.engine.runner import Run
+from nixl_checks.formats.patterns import matcher
 from nixl_checks.model.errors import Refusal
 from nixl_checks.model.finding import Finding, Result
-from nixl_checks.repo.git import Git
+from nixl_checks.repo.git import Git, fields
 from nixl_checks.report import TEXT_FORMATS, deliver, exit_code, render
 from nixl_checks.report.terminal import emit
 
@@ -33,7 +35,7 @@ def run(options: Options) -> int:
     change = find_change(files, settings, options, stage)
     baseline = None if options.no_baseline else opening.read_baseline(files)
     checks, judge = Run(files, settings, change.scope), partial(_verdict, change, baseline or [])
-    result = judge(checks)
+    result = judge(checks)._replace(untracked=_count_untracked(checks, options))
     if stage.is_hook and options.paths and result.findings:
         from nixl_checks.commands.batches import without_repeats
 
@@ -71,6 +73,16 @@ def _verdict(change: Change, baseline: "list[Trace]", checks: Run) -> Result:
     return Result(
         new, skipped, result.files_checked, tuple(each for each in findings if each in old)
     )
+
+
+def _count_untracked(checks: Run, options: Options) -> int:
+    git = checks.files.snapshot.git
+    folders = [opening.repository_path(git, path) for path in options.paths if os.path.isdir(path)]
+    if not folders or options.rev is not None or options.staged:
+        return 0
+    others = fields(git.run("ls-files", "-z", "--others", "--exclude-standard", "--", *folders))
+    is_excluded = matcher(checks.settings.exclusions(""))
+    return sum(not is_excluded(path) for path in set(others).difference(checks.scope.paths))
 
 
 def _fixed(checks: Run, result: Result, judge: Callable[[Run], Result], options: Options) -> Result:

@@ -66,3 +66,5 @@ class Result(NamedTuple):
     files_checked: int
     # What was found too, but was there before: at the base, or in the baseline.
     existing: tuple[Finding, ...] = ()
+    # Files in a named folder that were left out because git does not track them.
+    untracked: int = 0

@@ -22,6 +22,7 @@ def as_object(result: Result) -> dict[str, Any]:
         "files_checked": result.files_checked,
         "findings": list(map(_finding, result.findings)),
         "existing": len(result.existing),
+        "untracked": result.untracked,
         "skipped": skipped_objects(result.skipped),
     }
 

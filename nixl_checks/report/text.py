@@ -60,6 +60,7 @@ def totals(result: Result) -> str:
         (fixable, "fixable with --fix"),
         (len(result.existing), "existing, not shown"),
         (len(result.skipped), "skipped"),
+        (result.untracked, "untracked and left out (`git add` or name them)"),
     ):
         if count:
             parts.append(f"{count:,} {what}")

@@ -40,6 +40,7 @@ def test_json_has_the_documented_shape(repo):
             }
         ],
         "existing": 0,
+        "untracked": 0,
         "skipped": [],
     }
 
@@ -186,3 +187,10 @@ def test_small_commit_imports_no_heavy_library(repo):
     imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in log.splitlines()}
     assert "nixl_checks" in imported
     assert not imported & {"libcst", "git", "packaging", "pathspec", "rich", "yaml", "tree_sitter"}
+
+
+def test_untracked_files_in_a_named_folder_are_counted(repo):
+    repo.commit({".gitignore": "*.log\n", ".nixl-checks.toml": 'exclude = ["*.tmp"]\n'})
+    repo.write(dict.fromkeys(["a.py", "sub/a.py", "sub/b.py", "sub/a.log", "sub/a.tmp"], ""))
+    assert "; 3 untracked and left out" in repo.run("check", ".").stdout
+    assert repo.report("sub", "sub/a.py")["untracked"] == 1
