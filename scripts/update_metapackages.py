@@ -1,7 +1,8 @@
-"""Regenerate the bundled table of what each metapackage release requires of its backends.
+"""Regenerate the bundled record of what each release of a family requires of its backends.
 
-Run `make metapackages`. It reads the package index that pip is configured with. The table is
-replaced only after every download has succeeded.
+Run `make metapackages`. It reads the families from nixl_checks/data/families.toml, and their
+releases from the package index that pip is configured with. The files are replaced only after
+every download has succeeded.
 """
 
 import argparse
@@ -14,42 +15,26 @@ import sys
 import tarfile
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from email.parser import BytesHeaderParser
-from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any
 
 import requests
+import tomli
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 from pypi_simple import PYPI_SIMPLE_ENDPOINT, DistributionPackage, NoSuchProjectError, PyPISimple
 
-TABLE = Path(__file__).parent.parent / "nixl_checks" / "data" / "metapackages.json"
+DATA = Path(__file__).parent.parent / "nixl_checks" / "data"
 TIMEOUT = 120
-T = TypeVar("T")
 # Requirements are recorded as they apply on the platform that GPU stacks are built for.
 PLATFORM = {"sys_platform": "linux", "platform_system": "Linux", "platform_machine": "x86_64"}
 
 
-class Family(NamedTuple):
-    backends: str  # a pattern for the names of its backends
-    match: str
-    # Backends that no release has to require, yet that must match when they are installed.
-    companions: tuple[str, ...] = ()
-    # Backends require each other, and they are numbered apart from the metapackage.
-    second_level: bool = False
-
-
-FAMILIES = {
-    "nixl": Family(r"nixl-cu\d+", "exact"),
-    "jax": Family(r"jaxlib|jax-cuda\d+-plugin", "exact", companions=("jaxlib",)),
-    "flashinfer-python": Family(r"flashinfer-cubin", "exact", companions=("flashinfer-cubin",)),
-    "pyqt6": Family(r"pyqt6-qt6", "minor"),
-    "cuda-toolkit": Family(r"nvidia-.*", "minor", second_level=True),
-}
+Row = dict[str, Any]  # one release
 
 
 class RemoteFile(io.RawIOBase):
@@ -92,22 +77,19 @@ class RemoteFile(io.RawIOBase):
 class Index:
     def __init__(self, url: str) -> None:
         self._client = PyPISimple(url)
-        self.releases = cache(self._releases)
 
-    def _releases(self, name: str) -> dict[Version, DistributionPackage]:
-        """One file of each final release, preferring a Linux wheel."""
+    def releases(self, name: str) -> dict[Version, list[DistributionPackage]]:
+        """The files of each final release, ending with the best: a Linux wheel for x86-64."""
         files = self._client.get_project_page(name, timeout=TIMEOUT).packages
-        files.sort(
-            key=lambda f: (not f.is_yanked, f.package_type == "wheel", "linux" in f.filename)
-        )
-        releases = {}
+        files.sort(key=_suitability)
+        releases = defaultdict(list)
         for file in files:
             try:
                 version = Version(file.version or "")
             except InvalidVersion:
                 continue
             if not version.is_prerelease:
-                releases[version] = file
+                releases[version].append(file)
         return dict(sorted(releases.items()))
 
     def requirements(self, file: DistributionPackage) -> list[str]:
@@ -136,6 +118,11 @@ class Index:
         return []
 
 
+def _suitability(file: DistributionPackage) -> tuple[bool, ...]:
+    is_wheel = file.package_type == "wheel"
+    return not file.is_yanked, is_wheel, "linux" in file.filename, "x86_64" in file.filename
+
+
 def _requires_dist(metadata: bytes) -> list[str]:
     return [
         str(line) for line in BytesHeaderParser().parsebytes(metadata).get_all("Requires-Dist", [])
@@ -152,78 +139,68 @@ def _requires_txt(content: bytes) -> list[str]:
     return lines
 
 
-def by_extra(lines: Iterable[str], family: Family, version: Version) -> dict[str, str]:
-    """Each extra's requirements on backends, with `-` for the unconditional ones.
-
-    The extra `all` is `*` where it is just every other extra together.
-    """
-    extras = defaultdict(set)
+def requirements_row(lines: Iterable[str], recorded: str) -> Row:
+    """The requirements whose name is `recorded`: the unconditional ones, and what extras add."""
+    by_extra = defaultdict(set)
     for line in lines:
-        name = canonicalize_name(re.split(r"[^\w.-]", line, maxsplit=1)[0])
-        if not re.fullmatch(family.backends, name):
+        name = name_in(line)
+        if not re.fullmatch(recorded, name):
             continue
         requirement = Requirement(line)
-        # `$` stands for the release's own version, which lets like releases share a row.
-        own = rf"(?<=[=<>]){re.escape(str(version))}(?![.\d])"
-        text = name + re.sub(own, "$", str(requirement.specifier))
         marker = requirement.marker
         for extra in re.findall(r"extra == \"([^\"]+)", str(marker)) or [""]:
             if not marker or marker.evaluate({**PLATFORM, "extra": extra}):
-                extras[str(canonicalize_name(extra)) or "-"].add(text)
-    if extras.get("all") == set().union(*(texts for key, texts in extras.items() if key != "all")):
-        extras["all"] = {"*"}
-    return _grouped((extra, " ".join(sorted(texts))) for extra, texts in sorted(extras.items()))
+                by_extra[str(canonicalize_name(extra))].add(f"{name}{requirement.specifier}")
+    always = by_extra.pop("", set())
+    added = {extra: sorted(texts - always) for extra, texts in sorted(by_extra.items())}
+    row = {"requires": sorted(always), "extras": {k: texts for k, texts in added.items() if texts}}
+    return {key: value for key, value in row.items() if value}
 
 
-def _grouped(pairs: Iterable[tuple[str, T]]) -> dict[str, T]:
-    """A table in which keys with equal values are joined by spaces."""
-    rows: dict[str, tuple[list[str], T]] = {}
-    for key, value in pairs:
-        rows.setdefault(json.dumps(value), ([], value))[0].append(key)
-    return {" ".join(keys): value for keys, value in rows.values()}
+def name_in(requirement: str) -> str:
+    return canonicalize_name(re.split(r"[^\w.-]", requirement, maxsplit=1)[0])
 
 
-def requirement_rows(index: Index, name: str, family: Family) -> dict[str, dict[str, str]]:
-    """Requirements by release, with releases that say the same in one row."""
+def release_rows(index: Index, name: str, recorded: str) -> dict[str, Row]:
+    """A row for each release. With nothing to be `recorded`, no metadata is downloaded."""
+
+    def row_of(files: list[DistributionPackage]) -> Row:
+        row = requirements_row(index.requirements(files[-1]), recorded) if recorded else {}
+        tags = [re.search(r"-cp3(\d+)-", file.filename) for file in files]
+        if recorded and all(tags):
+            row["oldest-python"] = f"3.{min(int(tag[1]) for tag in tags if tag)}"
+        if files[-1].is_yanked:
+            row["yanked"] = True
+        return row
+
     releases = index.releases(name)
     with ThreadPoolExecutor(8) as pool:
-        found = list(pool.map(index.requirements, releases.values()))
-    pairs = zip(releases, found, strict=True)
-    return _grouped((str(version), by_extra(lines, family, version)) for version, lines in pairs)
+        return dict(zip(map(str, releases), pool.map(row_of, releases.values()), strict=True))
 
 
-def describe(index: Index, name: str, family: Family) -> dict[str, Any]:
-    rows = requirement_rows(index, name, family)
-    texts = " ".join(text for extras in rows.values() for text in extras.values())
-    backends = {re.split(r"[^\w.-]", text)[0] for text in texts.split() if text != "*"} | set(
-        family.companions
-    )
-    versions, second_level = {}, {}
+def describe(index: Index, name: str, family: Mapping[str, Any]) -> dict[str, dict[str, Row]]:
+    """The releases of the family's front package, and of each of its backends."""
+    recorded = family["recorded"]
+    packages = {name: release_rows(index, name, "" if recorded == name else recorded)}
+    backends = {*family.get("backends", ()), *family.get("companions", ())}
+    for row in packages[name].values():
+        for texts in row.get("requires", ()), *row.get("extras", {}).values():
+            backends.update(map(name_in, texts))
     for backend in sorted(backends):
         try:
-            versions[backend] = " ".join(map(str, index.releases(backend)))
+            packages[backend] = release_rows(index, backend, recorded if "follow" in family else "")
         except NoSuchProjectError:  # published on another index only
-            continue
-        if family.second_level:
-            found = requirement_rows(index, backend, family)
-            if needs := {key: extras["-"] for key, extras in found.items() if "-" in extras}:
-                second_level[backend] = needs
-    return {
-        "match": family.match,
-        "companions": " ".join(family.companions),
-        "yanked": " ".join(str(v) for v, file in index.releases(name).items() if file.is_yanked),
-        "releases": rows,
-        "backend-releases": versions,
-        "second-level": second_level,
-    }
+            packages[backend] = {}
+    return packages
 
 
-def compact(value: Any, depth: int = 0) -> str:
-    """JSON with one line for each row, so that a new release makes a small diff."""
-    if depth == 3 or not isinstance(value, dict) or not value:
-        return json.dumps(value, separators=(",", ":"))
-    rows = (f"{' ' * depth} {json.dumps(k)}: {compact(v, depth + 1)}" for k, v in value.items())
-    return "{\n" + ",\n".join(rows) + f"\n{' ' * depth}}}"
+def as_text(packages: Mapping[str, Mapping[str, Row]]) -> str:
+    """JSON with one line for each release, so that a new one makes a small diff."""
+    blocks = []
+    for name, rows in packages.items():
+        lines = ",".join(f'\n    "{release}": {json.dumps(row)}' for release, row in rows.items())
+        blocks.append(f'  "{name}": {{{lines}\n  }}')
+    return "{\n" + ",\n".join(blocks) + "\n}\n"
 
 
 def configured_index() -> str:
@@ -238,17 +215,20 @@ def configured_index() -> str:
 def main(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--index-url", help="default: pip's")
-    parser.add_argument("--table", type=Path, default=TABLE)
+    parser.add_argument("--folder", type=Path, default=DATA / "metapackages")
+    families = tomli.loads((DATA / "families.toml").read_text())
+    parser.add_argument("--family", action="append", choices=families, help="default: all")
     options = parser.parse_args(arguments)
     index = Index(options.index_url or configured_index())
     try:
-        table = {name: describe(index, name, family) for name, family in FAMILIES.items()}
+        found = {name: describe(index, name, families[name]) for name in options.family or families}
     except (OSError, NoSuchProjectError, zipfile.BadZipFile, tarfile.TarError) as error:
-        print(f"{options.table} is unchanged: {error}", file=sys.stderr)
+        print(f"{options.folder} is unchanged: {error}", file=sys.stderr)
         return 2
-    temporary = options.table.with_suffix(".new")
-    temporary.write_text(compact(table) + "\n")
-    temporary.replace(options.table)
+    for name, packages in found.items():
+        temporary = options.folder / f"{name}.new"
+        temporary.write_text(as_text(packages))
+        temporary.replace(temporary.with_suffix(".json"))
     return 0
 
 

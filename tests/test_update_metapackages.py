@@ -21,17 +21,19 @@ def index(tmp_path, monkeypatch):
             "3.0rc1": [],
         },
         "nixl-cu12": {"1.0": [], "2.0": []},
+        "torch": {"2.8.0": ["numpy"]},
+        "torchaudio": {"2.8.0": ["torch==2.8.0"], "2.11.0": []},
     }
     for name, versions in releases.items():
         (folder := tmp_path / name).mkdir()
         for version, requires in versions.items():
+            python = "cp310" if name == "torchaudio" else "py3"
             with zipfile.ZipFile(
-                folder / f"{name.replace('-', '_')}-{version}-py3-none-any.whl", "w"
+                folder / f"{name.replace('-', '_')}-{version}-{python}-none-any.whl", "w"
             ) as wheel:
                 wheel.writestr(
                     "a.dist-info/METADATA", "".join(f"Requires-Dist: {r}\n" for r in requires)
                 )
-    monkeypatch.setattr(script, "FAMILIES", {"nixl": script.FAMILIES["nixl"]})
     with ThreadingHTTPServer(
         ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)
     ) as server:
@@ -41,17 +43,30 @@ def index(tmp_path, monkeypatch):
         server.shutdown()
 
 
-def test_like_releases_share_a_row(index, tmp_path):
-    table = tmp_path / "table.json"
-    assert script.main(["--table", str(table)]) == 0
-    family = json.loads(table.read_text())["nixl"]
-    assert family["releases"] == {"1.0 1.1": {"-": "nixl-cu12>=$"}, "2.0": {"cu12": "nixl-cu12==$"}}
-    assert family["backend-releases"] == {"nixl-cu12": "1.0 2.0"}
+def test_each_release_is_a_row(index, tmp_path):
+    assert script.main(["--folder", str(tmp_path), "--family=nixl", "--family=torch"]) == 0
+    assert json.loads((tmp_path / "nixl.json").read_text()) == {
+        "nixl": {
+            "1.0": {"requires": ["nixl-cu12>=1.0"]},
+            "1.1": {"requires": ["nixl-cu12>=1.1"]},
+            "2.0": {"extras": {"cu12": ["nixl-cu12==2.0"]}},
+        },
+        "nixl-cu12": {"1.0": {}, "2.0": {}},
+    }
+    assert json.loads((tmp_path / "torch.json").read_text()) == {
+        "torch": {"2.8.0": {}},
+        "torchaudio": {
+            "2.8.0": {"requires": ["torch==2.8.0"], "oldest-python": "3.10"},
+            "2.11.0": {"oldest-python": "3.10"},
+        },
+        "torchcodec": {},
+        "torchvision": {},
+    }
 
 
-def test_network_error_leaves_the_table_alone(index, tmp_path):
-    (table := tmp_path / "table.json").write_text("before")
+def test_network_error_leaves_the_files_alone(index, tmp_path):
+    (file := tmp_path / "nixl.json").write_text("before")
     index.shutdown()
     index.server_close()
-    assert script.main(["--table", str(table)]) == 2
-    assert table.read_text() == "before"
+    assert script.main(["--folder", str(tmp_path)]) == 2
+    assert file.read_text() == "before"

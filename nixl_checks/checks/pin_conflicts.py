@@ -6,14 +6,14 @@ from packaging.specifiers import SpecifierSet
 
 from nixl_checks.facts.installs import affected_install_sets
 from nixl_checks.facts.installs.environments import by_environment, only
+from nixl_checks.facts.installs.readers import role_of
 from nixl_checks.facts.view import View
-from nixl_checks.formats.kinds import install_role
 from nixl_checks.formats.requirements import Wanted
 from nixl_checks.model.finding import Finding, Outcome, Related
 
 
 def reads(path: str) -> bool:
-    return bool(install_role(path))
+    return bool(role_of(path))
 
 
 def check_repository(view: View) -> Iterator[Outcome]:
@@ -22,14 +22,13 @@ def check_repository(view: View) -> Iterator[Outcome]:
         for install in install_set.installs:
             yield from (problem.as_skipped() for problem in install.problems if problem.is_mistake)
             by_name: dict[str, list[Wanted]] = {}
-            for wanted in () if install.is_uninstall else install.wanted:
+            for wanted in () if install.manner.is_uninstall else install.wanted:
                 by_name.setdefault(wanted.name, []).append(wanted)
+            alone = install_set._replace(installs=(install,))
             # Only lines that conflict when their markers are ignored are worth a closer look.
             for name in (name for name, lines in by_name.items() if not _fit(lines)):
-                for [seen] in by_environment(
-                    only(install_set._replace(installs=(install,)), {name})
-                ):
-                    if finding := _conflict(seen.wanted):
+                for seen in by_environment(only(alone, frozenset({name}))):
+                    if finding := _conflict(seen.installs[0].wanted):
                         found[finding.place, name] = finding
     yield from found.values()
 
@@ -41,7 +40,7 @@ def _fit(lines: Sequence[Wanted]) -> bool:
 
 def _conflict(lines: Sequence[Wanted]) -> Finding | None:
     # A constraint on something that is not installed constrains nothing.
-    if all(line.is_constraint for line in lines) or _fit(lines):
+    if all(line.role != "requirement" for line in lines) or _fit(lines):
         return None
     count = next(n for n in range(1, len(lines) + 1) if not _fit(lines[:n]))
     *earlier, later = lines[:count]

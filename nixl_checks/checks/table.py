@@ -34,6 +34,12 @@ def _metapackage_pins() -> RepositoryCheck:
     return metapackage_pins
 
 
+def _metapackage_pins_by_file() -> FileCheck:
+    from nixl_checks.checks import metapackage_pins
+
+    return metapackage_pins
+
+
 def _version_drift() -> RepositoryCheck:
     from nixl_checks.checks import version_drift
 
@@ -47,6 +53,12 @@ def _pin_conflicts() -> RepositoryCheck:
 
 
 def _build_fetches() -> FileCheck:
+    from nixl_checks.checks import build_fetches
+
+    return build_fetches
+
+
+def _build_fetches_by_repository() -> RepositoryCheck:
     from nixl_checks.checks import build_fetches
 
     return build_fetches
@@ -112,8 +124,9 @@ _TABLE = (
     ),
     Check(
         "metapackage-pins",
-        ("unpinned-backend",),
+        ("unpinned-backend", "mismatched-backend"),
         default=True,
+        by_file=_metapackage_pins_by_file,
         by_repository=_metapackage_pins,
         options={
             "families": TableOf(
@@ -122,6 +135,7 @@ _TABLE = (
                     "extras": TableOf(STRINGS),
                     "companions": STRINGS,
                     "match": ("exact", "minor"),
+                    "compatible": TableOf(TableOf(str)),
                     "fixed-in": str,
                 }
             )
@@ -143,9 +157,18 @@ _TABLE = (
     Check("pin-conflicts", ("unsatisfiable",), default=False, by_repository=_pin_conflicts),
     Check(
         "build-fetches",
-        ("git-wrap", "unhashed-wrap", "floating-latest", "unpinned-clone", "silenced-probe"),
+        (
+            "git-wrap",
+            "unhashed-wrap",
+            "floating-latest",
+            "unpinned-clone",
+            "silenced-probe",
+            "unknown-wheel-index",
+        ),
         default=False,
         by_file=_build_fetches,
+        by_repository=_build_fetches_by_repository,
+        options={"wheel-indexes": STRINGS},
     ),
     Check("signal-exit", ("masked-signal",), default=False, by_file=_signal_exit),
     Check(

@@ -12,9 +12,9 @@ def read_jobs(source: Source) -> list[Job]:
     if kind == "dockerfile":
         return read_stages(source)
     if kind == "yaml":
-        from nixl_checks.formats.workflows import read_ci_jobs
+        from nixl_checks.formats.workflows import ci_jobs, read_tables
 
-        return read_ci_jobs(source)
+        return list(ci_jobs(source, read_tables(source)))
     if kind == "shell":
         return [job_of(Shell(source, {}).read(source.text, 1, len(source.lines)).commands)]
     return []

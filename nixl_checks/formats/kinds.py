@@ -66,14 +66,3 @@ def interpreter_of(text: str) -> str:
         return ""
     names = (name_of(word) for word in text[2:200].partition("\n")[0].split() if "=" not in word)
     return next((name for name in names if name != "env" and not name.startswith("-")), "")
-
-
-def install_role(path: str) -> str:
-    """How a file may take part in a Python install: as a "project", a "list" or "commands"."""
-    name, kind = name_of(path), kind_of(path)
-    if name in ("pyproject.toml", "setup.py"):
-        return "project"
-    if kind in ("shell", "dockerfile", "yaml") or not (kind or "." in name):
-        return "commands"
-    is_list = suffix_of(name) in ("txt", "in", "pip", "lock") and kind in ("prose", "template", "")
-    return "list" if is_list else ""

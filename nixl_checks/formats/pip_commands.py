@@ -1,116 +1,70 @@
 """Reads `pip`, `python -m pip` and `uv pip` commands."""
 
+import posixpath
 import re
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Literal, NamedTuple
 
-from nixl_checks.formats.jobs import read_jobs
+from nixl_checks.formats.install_options import (
+    PIP,
+    UV,
+    Option,
+    options_from_variables,
+    read_options,
+)
 from nixl_checks.formats.requirements import (
+    Index,
     Item,
     Problem,
-    Reference,
+    Wanted,
+    read_option,
     read_requirement,
-    unresolved,
 )
-from nixl_checks.formats.steps import UNKNOWN, Step, Word, whole_jobs
-from nixl_checks.formats.text import Source
+from nixl_checks.formats.steps import UNKNOWN, Job, Step, Word
 
-_TAKES_A_VALUE = frozenset(
-    [
-        "-C",
-        "-P",
-        "-b",
-        "-c",
-        "-e",
-        "-f",
-        "-i",
-        "-p",
-        "-r",
-        "-t",
-        "--abi",
-        "--build-constraint",
-        "--build-constraints",
-        "--cache-dir",
-        "--cert",
-        "--client-cert",
-        "--color",
-        "--config-file",
-        "--config-setting",
-        "--config-settings",
-        "--constraint",
-        "--constraints",
-        "--default-index",
-        "--default-timeout",
-        "--directory",
-        "--editable",
-        "--exclude-newer",
-        "--exists-action",
-        "--extra",
-        "--extra-index-url",
-        "--find-links",
-        "--global-option",
-        "--group",
-        "--implementation",
-        "--index",
-        "--index-strategy",
-        "--index-url",
-        "--install-option",
-        "--keyring-provider",
-        "--link-mode",
-        "--log",
-        "--no-binary",
-        "--no-build-isolation-package",
-        "--only-binary",
-        "--override",
-        "--overrides",
-        "--platform",
-        "--prefix",
-        "--prerelease",
-        "--progress-bar",
-        "--project",
-        "--proxy",
-        "--python",
-        "--python-platform",
-        "--python-version",
-        "--refresh-package",
-        "--reinstall-package",
-        "--report",
-        "--requirement",
-        "--requirements",
-        "--resolution",
-        "--resume-retries",
-        "--retries",
-        "--root",
-        "--root-user-action",
-        "--src",
-        "--target",
-        "--timeout",
-        "--torch-backend",
-        "--trusted-host",
-        "--upgrade-package",
-        "--upgrade-strategy",
-        "--use-deprecated",
-        "--use-feature",
-    ]
-)
 _PIP = r"(?:.*/)?pip[\d.\0]*(?:\.exe)?"
+# How far into a command `pip` may stand, as in `conda run -n NAME python -m pip`.
+_MOST_LEADING_WORDS = 8
+
+
+class Manner(NamedTuple):
+    """How an installer goes about one command."""
+
+    is_uv: bool = False
+    is_uninstall: bool = False
+    has_dependencies: bool = True
+    # Which installed packages it resolves afresh, besides those in `renewed`.
+    renews: Literal["none", "named", "all"] = "none"
+    renewed: frozenset[str] = frozenset()
+    removes_others: bool = False
+    takes_lowest: bool = False
+    # uv takes a package from the first index that has it; pip takes the newest from any.
+    takes_first_index: bool = False
 
 
 class PipCall(NamedTuple):
-    step: Step
     items: tuple[Item, ...]
-    flags: frozenset[str]  # those without a value
-    is_uninstall: bool
-    is_uv: bool
+    manner: Manner = Manner()
+    # None for a list in a settings file, whose paths start from that file's folder.
+    step: Step | None = None
+    # The values of each option, none for a flag.
+    options: Mapping[str, Sequence[str]] = {}
 
 
-def read_pip_calls(source: Source) -> list[list[PipCall]]:
-    """The pip calls of each job, in order."""
-    jobs = (
-        [call for step in steps if (call := pip_call(step))]
-        for steps in whole_jobs(read_jobs(source))
-    )
-    return [calls for calls in jobs if calls]
+class PipJob(NamedTuple):
+    """The calls of one `Job`, whose other fields these are."""
+
+    calls: tuple[PipCall, ...]
+    base: int | None = None
+    is_linux: bool = False
+    python: str = ""
+
+
+def pip_jobs(jobs: Iterable[Job]) -> list[PipJob]:
+    return [
+        PipJob(tuple(filter(None, map(pip_call, job.steps))), job.base, job.is_linux, job.python)
+        for job in jobs
+    ]
 
 
 def is_python(word: Word) -> bool:
@@ -120,73 +74,89 @@ def is_python(word: Word) -> bool:
 
 def pip_call(step: Step) -> PipCall | None:
     words = step.command.unwrapped()
-    texts = [word.text for word in words[:8]]
+    if not (found := _find_pip(words)):
+        return None
+    start, is_uv = found
+    installer = UV if is_uv else PIP
+    # uv's own options may stand before `pip`.
+    leading = [each for each in read_options(UV, words[:start]) if each.name] if is_uv else []
+    options = [*leading, *read_options(installer, words[start + 1 :])]
+    verb = next((option.value for option in options if not option.name), None)
+    if not verb or verb.text not in ("install", "uninstall", "sync"):
+        return None
+    options = [option for option in options if option.value is not verb]
+    if is_uv or Option("--isolated", None) not in options:
+        given = {option.name for option in options}
+        inherited = options_from_variables(installer, step.command.environment, verb)
+        # A flag replaces uv's variable, and adds to pip's.
+        options = [*(each for each in inherited if not (is_uv and each.name in given)), *options]
+    values: dict[str, list[str]] = {}
+    for name, word in options:
+        values.setdefault(name, []).extend([word.text] if word else [])
+    if values.keys() & {"--dry-run", "--help"}:
+        return None
+    if verb.text == "sync":
+        options = [option._replace(name=option.name or "--requirement") for option in options]
+    for folder in values.get("--directory", ()):
+        folder = posixpath.join(step.command.folder, folder)
+        step = step._replace(command=step.command._replace(folder=folder))
+    return PipCall(tuple(_items(options)), _manner(verb, values, is_uv), step, values)
+
+
+def _find_pip(words: Sequence[Word]) -> tuple[int, bool] | None:
+    """The position of the word that stands for pip, and whether it is uv's."""
+    texts = [word.text for word in words[:_MOST_LEADING_WORDS]]
     start = next((n for n, text in enumerate(texts) if re.fullmatch(_PIP, text)), None)
-    is_uv = (
-        any(re.fullmatch(r"(?:.*/)?uv", text) for text in texts[:start])
-        and "run" not in texts[:start]
+    if start is None:
+        variable = words[0].written.upper() if texts[0] == UNKNOWN else ""
+        return (0, "UV" in variable) if "PIP" in variable else None
+    if start == 0:
+        return start, False
+    for position, word in enumerate(words[:start]):
+        is_variable = word.text == UNKNOWN and "UV" in word.written.upper()
+        is_uv = is_variable or re.fullmatch(r"(?:.*/)?uv", word.text)
+        if is_uv and "run" not in texts[position:start] and texts[0] != "echo":
+            return start, True
+    is_run_by_a_tool = texts[1] == "run" and texts[0] != "docker"
+    return (start, False) if texts[start - 1] == "-m" or is_run_by_a_tool else None
+
+
+def _manner(verb: Word, values: Mapping[str, list[str]], is_uv: bool) -> Manner:
+    renews: Literal["none", "named", "all"] = "none"
+    if values.keys() & {"--force-reinstall", "--ignore-installed"}:
+        renews = "all"
+    elif "--upgrade" in values:
+        renews = "all" if is_uv or "eager" in values.get("--upgrade-strategy", ()) else "named"
+    packages = [*values.get("--upgrade-package", ()), *values.get("--reinstall-package", ())]
+    renewed = (read_requirement(each, verb.place) for text in packages for each in _parted(text))
+    strategy = "".join(values.get("--index-strategy", ()))
+    return Manner(
+        is_uv,
+        is_uninstall=verb.text == "uninstall",
+        has_dependencies=verb.text != "sync" and "--no-deps" not in values,
+        renews=renews,
+        renewed=frozenset(each.name for each in renewed if isinstance(each, Wanted)),
+        removes_others=verb.text == "sync" or "--exact" in values,
+        takes_lowest="lowest" in values.get("--resolution", ()),
+        takes_first_index=is_uv and "best-match" not in strategy,
     )
-    if start is None and texts[:1] == [UNKNOWN] and "PIP" in words[0].written.upper():
-        start = 0
-    if start is None or (
-        start
-        and not (
-            is_uv or texts[start - 1] == "-m" or ("run" in texts[1:2] and texts[0] != "docker")
-        )
-    ):
-        return None
-    options = list(_options(words[start + 1 :]))
-    verb = next((word for name, word in options if not name and word), None)
-    flags = frozenset(name for name, word in options if word is None)
-    if not verb or verb.text not in ("install", "uninstall", "sync") or "--dry-run" in flags:
-        return None
-    environment = step.command.environment
-    for path in environment.get("UV_CONSTRAINT" if is_uv else "PIP_CONSTRAINT", "").split():
-        options.append(("-c", Word(path, path.replace(UNKNOWN, "$..."), verb.place)))
-    if verb.text == "sync" or environment.get("PIP_NO_DEPS", "0").lower() in ("1", "true", "yes"):
-        flags |= {"--no-deps"}
-    positional = "-r" if verb.text == "sync" else ""
-    items = (_item(name or positional, word) for name, word in options if word and word is not verb)
-    return PipCall(
-        step, tuple(item for item in items if item), flags, verb.text == "uninstall", is_uv
-    )
 
 
-def _options(words: Sequence[Word]) -> Iterator[tuple[str, Word | None]]:
-    """Each option with its value, and each other argument under the name ""."""
-    rest = iter(words)
-    for word in rest:
-        if word.text.startswith("--"):
-            name, equals, value = word.text.partition("=")
-            if equals:
-                yield name, word._replace(text=value)
-            else:
-                yield name, next(rest, None) if name in _TAKES_A_VALUE else None
-        elif word.text.startswith("-"):
-            for index, letter in enumerate(word.text[1:], 2):  # as in `-qUr file`
-                if f"-{letter}" in _TAKES_A_VALUE:
-                    value = word.text[index:]
-                    yield f"-{letter}", word._replace(text=value) if value else next(rest, None)
-                    break
-                yield f"-{letter}", None
-        elif word.text:
-            yield "", word
+def _parted(packages: str) -> list[str]:
+    return re.split(r",(?=[A-Za-z])", packages)
 
 
-def _item(option: str, word: Word) -> Item | None:
-    text, written, place = word
-    if option in ("", "-e", "--editable"):
-        if not word.is_known:
-            return unresolved(text, written, place)
-        item = read_requirement(text, place)
-        # It may be the value of an option that is not listed here.
-        return item._replace(is_mistake=False) if isinstance(item, Problem) else item
-    if option in ("-r", "--requirement", "--requirements"):
-        reference = Reference("requirements", text, place)
-    elif option in ("-c", "--constraint", "--constraints", "--override", "--overrides"):
-        reference = Reference("constraints", text, place)
-    elif option == "--group":
-        reference = Reference("group", text, place)
-    else:
-        return None
-    return reference if word.is_known else unresolved("", written, place)
+def _items(options: Iterable[Option]) -> Iterator[Item]:
+    for option in options:
+        name, word = option
+        if word and name == "--torch-backend" and word.text != "auto":
+            yield Index("default", f"torch/whl/{word.text}", word.place, word.written)
+        elif word and name == "--upgrade-package":  # which may come with a limit
+            limit = read_requirement(word.text, word.place)
+            if isinstance(limit, Wanted) and limit.requirement.specifier:
+                yield limit._replace(role="constraint")
+        elif isinstance(item := read_option(option), Problem):
+            # It may be the value of an option that is newer than the table.
+            yield item._replace(is_mistake=False)
+        elif item:
+            yield item

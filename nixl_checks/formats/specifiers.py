@@ -24,3 +24,20 @@ def successors(version: Version) -> list[Version]:
     parts = (*version.release, 0, 0)[: max(3, len(version.release))]
     bumped = ((*parts[:index], parts[index] + 1) for index in range(len(parts)))
     return [Version(f"{version.epoch}!" + ".".join(map(str, each))) for each in bumped]
+
+
+def is_above(specifiers: Iterable[Specifier], version: Version) -> bool:
+    """Whether one of the caps among `specifiers` shuts `version` out as too new."""
+    caps = (each for each in specifiers if each.operator in CAPS)
+    return any(not admits([cap], version) and version >= (bound_of(cap) or version) for cap in caps)
+
+
+def is_exact(specifier: Specifier) -> bool:
+    return specifier.operator in ("==", "===") and "*" not in specifier.version
+
+
+def without_local(specifier: Specifier) -> Specifier:
+    """`==2.8.0` for `==2.8.0+cu128`, which names one build of that release."""
+    if "+" not in specifier.version or specifier.operator == "!=":
+        return specifier
+    return Specifier(str(specifier).partition("+")[0]) if bound_of(specifier) else specifier

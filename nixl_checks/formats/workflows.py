@@ -24,15 +24,13 @@ from nixl_checks.model.finding import Place
 _COMPARISON = r"matrix\.(?P<key>[\w.-]+) *(?P<operator>[=!]=) *'(?P<value>[^']*)'"
 
 
-def read_ci_jobs(source: Source) -> list[Job]:
-    jobs: list[Job] = []
-    for top in read_tables(source):
+def ci_jobs(source: Source, tops: list[Table]) -> Iterator[Job]:
+    for top in tops:
         for job in *map(table, table(top.get("jobs")).values()), table(top.get("runs")), top:
             if isinstance(job.get("steps"), list):
-                jobs += _GithubJob(source, top, job).variants()
-        jobs += gitlab_jobs(source, top)
-        jobs += buildkite_jobs(source, top)
-    return jobs
+                yield from _GithubJob(source, top, job).variants()
+        yield from gitlab_jobs(source, top)
+        yield from buildkite_jobs(source, top)
 
 
 def read_tables(source: Source) -> list[Table]:

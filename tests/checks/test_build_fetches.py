@@ -1,6 +1,9 @@
+from types import SimpleNamespace
+
 import pytest
 
 from nixl_checks.checks.build_fetches import check_file
+from nixl_checks.checks.table import CHECK_OF_RULE
 from tests.scratch import source
 
 URL = "https://example.invalid/a.git"
@@ -70,5 +73,5 @@ PROBE = 'python3 -c "import torch"'
     ],
 )
 def test_findings(path, text, expected):
-    found = check_file(source(path, text + "\n"), None)
+    found = check_file(source(path, text + "\n"), SimpleNamespace(rules=CHECK_OF_RULE))
     assert ", ".join(f"{each.place.line} {each.rule}" for each in found) == expected

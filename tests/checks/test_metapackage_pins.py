@@ -1,6 +1,6 @@
-import re
-
 import pytest
+
+from tests.installs import verdict
 
 R = "requirements.txt"
 PROJECT = '[project]\nname = "demo"\nrequires-python = ">=3.11"\n'
@@ -13,7 +13,7 @@ SILENT = {
         R: "nixl<1.2\nPyQt6==6.7.0\njax==0.4.35\njaxlib\ncuda-toolkit[nvcc]==13.2.2\ncuda-python==13.0.0\n"
     },
     "held by extras": {R: "nixl[cu12]==1.0.0\ncuda-toolkit[nvcc,nvvm,crt,cudart]==13.0.2\n"},
-    "companion not installed": {R: "flashinfer-python==0.5.3\njax==0.4.25\n"},
+    "companion not installed": {R: "flashinfer-python==0.5.3\n"},
     "frozen in the allowed range": {R: "cuda-toolkit==13.2.2\nnvidia-nvjitlink==13.4.92\n"},
     "series": {R: "PyQt6==6.6.1\nPyQt6-Qt6<6.7\n"},
     "wider marker": {R: 'nixl==0.9.0; sys_platform=="linux"\nnixl_cu12==0.9.0; os_name=="posix"\n'},
@@ -113,21 +113,17 @@ FLAGGED = {
 
 @pytest.mark.parametrize("files", SILENT.values(), ids=SILENT)
 def test_silent(repo, files):
-    repo.stage(files)
-    assert repo.found("--strict") == []
+    assert verdict(repo, files) == ""
 
 
 @pytest.mark.parametrize(("files", "expected"), FLAGGED.values(), ids=FLAGGED)
 def test_flagged_with_the_lines_to_add(repo, files, expected):
-    repo.stage(files)
-    [finding] = repo.findings("--strict")
-    lines = [line for line in finding["remedy"].split("\n") if " " not in line]
-    assert " ".join([f"{finding['path']}:{finding['line']}", *lines]) == expected
-    assert all(re.match(r"[\w-]+", line)[0] in finding["message"] for line in lines)
+    assert verdict(repo, files).partition(" ; ")[0] == expected
 
 
 def test_remedy_names_the_first_tight_release(repo):
     repo.stage({R: "nixl==0.9.0\nPyQt6==6.5.3\n"})
+    assert "nixl-cu12 can still rise" in repo.findings()[0]["message"]
     assert [f["remedy"].split("move to ")[1].split(",")[0] for f in repo.findings()] == [
         "nixl 1.1.0",
         "pyqt6 6.7.0",

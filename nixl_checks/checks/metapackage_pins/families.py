@@ -1,148 +1,202 @@
-"""What each metapackage release requires of its backends."""
+"""What each release of a family requires of its backends, and which of their releases fit it."""
 
 import json
 import re
-from collections.abc import Iterable, Mapping
-from functools import cache
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, cached_property
+from typing import Any
 
 from packaging.requirements import Requirement
-from packaging.specifiers import Specifier
-from packaging.utils import canonicalize_name
+from packaging.specifiers import InvalidSpecifier, Specifier, SpecifierSet
 from packaging.version import InvalidVersion, Version
 
+from nixl_checks.checks.metapackage_pins.rows import (
+    Row,
+    Rows,
+    bundled_rows,
+    needs_a_companion,
+    normal,
+)
 from nixl_checks.data import read_data
-from nixl_checks.formats.specifiers import admits, bound_of, successors
+from nixl_checks.formats.specifiers import admits, bound_of, is_exact, successors
 from nixl_checks.model.errors import Refusal
 
-_ALWAYS = "-"
-Needs = dict[str, list[Specifier]]  # by backend
-Extras = dict[str, str]  # extras, joined by spaces: their requirements, joined by spaces
+Specifiers = tuple[Specifier, ...]
+Needs = dict[str, Specifiers]  # by package
+Releases = dict[Version, Mapping[str, Any]]  # oldest first, each with its generated row
 
 
-class Family(NamedTuple):
-    """A row of the bundled table, or a family from the settings, which has no list of releases."""
+class Family:
+    """A front package and its backends. One from the settings has no record of releases."""
 
-    name: str
-    by_series: bool
-    backends: frozenset[str]
-    releases: Mapping[str, Extras] | None
-    yanked: tuple[str, ...] = ()
-    backend_releases: Mapping[str, str] = {}
-    second_level: Mapping[str, Mapping[str, str]] = {}
-    declared: Extras = {}  # noqa: RUF012
-    fixed_in: Version | None = None
-
-    def versions(self, caps: list[Specifier]) -> list[Version]:
-        """The releases that a resolver may choose, oldest first."""
-        if self.releases is None:
-            return sorted(filter(None, map(_just_below, caps)))
-        named = {
-            bound_of(cap)
-            for cap in caps
-            if cap.operator.startswith("==") and "*" not in cap.version
+    def __init__(self, name: str, row: Row, is_bundled: bool) -> None:
+        self.name = name
+        self.is_bundled = is_bundled
+        self.needs_a_companion = needs_a_companion(row)
+        self.companions = frozenset(map(normal, row.get("companions", ())))
+        self.follows_backends: bool = row.get("follow", False)
+        self.has_wheel_indexes: bool = row.get("wheel-indexes", False)
+        self.affects = SpecifierSet(row.get("affects", ""))
+        self.fixed_in = Version(row["fixed-in"]) if "fixed-in" in row else None
+        self.match: str = row.get("match", "")
+        self._always = tuple(map(normal, row.get("backends", ())))
+        self._extras = {
+            normal(extra): tuple(map(normal, names))
+            for extra, names in row.get("extras", {}).items()
         }
-        return sorted(
-            v for v in _versions(" ".join(self.releases)) if v in named or str(v) not in self.yanked
-        )
+        self._tables = {
+            normal(backend): [(_range(front), _range(fitting)) for front, fitting in table.items()]
+            for backend, table in row.get("compatible", {}).items()
+        }
 
-    def needs(self, release: Version, extras: Iterable[str] | None) -> Needs:
-        """What installing `release` with `extras`, or with all of them, asks of each backend."""
+    @cached_property
+    def backends(self) -> frozenset[str]:
+        by_extras = (name for names in self._extras.values() for name in names)
+        return frozenset({*self._always, *by_extras, *self.companions, *self._record} - {self.name})
+
+    def known(self, package: str) -> list[Version]:
+        return list(self._record.get(package, ()))
+
+    def releases(self, caps: Sequence[Specifier]) -> list[Version]:
+        """The releases that a resolver may choose, oldest first."""
+        if not self.is_bundled:
+            return sorted(filter(None, map(_just_below, caps)))
+        named = {bound_of(cap) for cap in caps if is_exact(cap)}
+        rows = self._record[self.name]
+        return [each for each, row in rows.items() if each in named or "yanked" not in row]
+
+    def requires(self, package: str, release: Version, extras: Iterable[str] | None = ()) -> Needs:
+        """What a release's metadata asks within the family, with `extras` or with all of them."""
+        row = self._record.get(package, {}).get(release, {})
+        by_extra = row.get("extras", {})
+        chosen = by_extra if extras is None else map(normal, extras)
         needs: Needs = {}
-        chosen = None if extras is None else {_ALWAYS, *map(canonicalize_name, extras)}
-        row = self._row(release)
-        if chosen and "all" in chosen and row.get("all") == "*":
-            chosen = None
-        for names, texts in row.items():
-            if texts != "*" and (chosen is None or chosen.intersection(names.split())):
-                for text in texts.split():
-                    requirement = Requirement(text.replace("$", str(release)))
-                    needs.setdefault(requirement.name, []).extend(requirement.specifier)
+        for text in *row.get("requires", ()), *(t for e in chosen for t in by_extra.get(e, ())):
+            requirement = _requirement(text)
+            needs[requirement.name] = (*needs.get(requirement.name, ()), *requirement.specifier)
         return needs
 
-    def needs_of_backend(self, backend: str, specifiers: list[Specifier]) -> Needs:
-        """What the newest admitted release of a backend asks of other backends."""
-        rows = self.second_level.get(backend, {})
-        admitted = [v for v in self.known(backend) if admits(specifiers, v)] if rows else []
-        newest = str(max(admitted, default=""))
-        texts = next((texts for versions, texts in rows.items() if newest in versions.split()), "")
-        found = (Requirement(text.replace("$", newest)) for text in texts.split())
-        return {requirement.name: list(requirement.specifier) for requirement in found}
+    def needs(self, release: Version, extras: Iterable[str] | None) -> Needs:
+        """The backends that come with a release, and how far it holds each of them."""
+        chosen = self._extras if extras is None else map(normal, extras)
+        names = [*self._always, *(name for e in chosen for name in self._extras.get(e, ()))]
+        is_fixed = self._is_fixed(release)
+        curated = {name: self.fitting(release, name) if is_fixed else () for name in names}
+        return curated | self.requires(self.name, release, extras)
 
-    def known(self, backend: str) -> list[Version]:
-        return _versions(self.backend_releases.get(backend, ""))
+    def oldest_python(self, backend: str, release: Version) -> Version:
+        return Version(self._record[backend][release].get("oldest-python", "0"))
 
-    def _row(self, release: Version) -> Extras:
-        if self.releases is not None:
-            return next(row for key, row in self.releases.items() if release in _versions(key))
-        held = self.fixed_in and release >= self.fixed_in
-        return {k: re.sub(r"(\S+)", r"\1==$", v) if held else v for k, v in self.declared.items()}
+    def has_own_numbers(self, release: Version, backend: str) -> bool:
+        """Whether what fits comes from a table or from metadata, not from the release's number."""
+        return self.match == "declared" or self._from_table(release, backend) is not None
+
+    def fitting(self, release: Version, backend: str) -> Specifiers:
+        """The backend's versions that work with `release`. Empty where no harm is known."""
+        is_mended = self._is_fixed(release) and backend in self.companions
+        if is_mended or not admits(self.affects, release):
+            return ()
+        if (listed := self._from_table(release, backend)) is not None:
+            return listed
+        if backend in self._tables and not self.match:
+            return ()
+        if self.match == "declared":
+            return self._declared_for(release, backend)
+        major, minor, patch, *_ = (*self._counterpart(release, backend).release, 0, 0)
+        by_match = {
+            "at-most": f"<={release}",
+            "minor": f"=={major}.{minor}.*",
+            "patch": f"=={major}.{minor}.{patch}.*",
+        }
+        return (Specifier(by_match.get(self.match, f"=={release}")),)
+
+    def possible(
+        self, backend: str, specifiers: Iterable[Specifier], floor: Version
+    ) -> list[Version]:
+        """Among the backend's releases and those that may come next, what `specifiers` admit."""
+        known, specifiers = self.known(backend), list(specifiers)
+        bounds = [bound for specifier in specifiers if (bound := bound_of(specifier))]
+        exact = [bound for each in specifiers if is_exact(each) and (bound := bound_of(each))]
+        newest = max([*known[-1:], floor])
+        future = [
+            after
+            for version in (newest, *bounds)
+            if version >= newest
+            for after in (version, *successors(version))
+        ]
+        return [version for version in (*known, *exact, *future) if admits(specifiers, version)]
+
+    @cached_property
+    def _record(self) -> dict[str, Releases]:
+        return _recorded(self.name) if self.is_bundled else {}
+
+    def _is_fixed(self, release: Version) -> bool:
+        return self.fixed_in is not None and release >= self.fixed_in
+
+    def _from_table(self, release: Version, backend: str) -> Specifiers | None:
+        rows = self._tables.get(backend, ())
+        return next((fitting for front, fitting in rows if admits(front, release)), None)
+
+    def _declared_for(self, release: Version, backend: str) -> Specifiers:
+        """The releases of the backend whose own metadata names `release`."""
+        known = self.known(backend)
+        asked = {each: self.requires(backend, each).get(self.name) for each in known}
+        naming = [each for each, wanted in asked.items() if wanted and admits(wanted, release)]
+        if not naming:
+            return ()
+        return (Specifier(f">={naming[0]}" if naming[-1] == known[-1] else f"=={naming[-1]}"),)
+
+    def _counterpart(self, release: Version, backend: str) -> Version:
+        """The backend's version that goes with the release, which may be numbered apart."""
+        stated = self.needs(release, None).get(backend, ()) if self.follows_backends else ()
+        bounds = [b for each in stated if each.operator in ("==", ">=") and (b := bound_of(each))]
+        return max(bounds, default=release)
 
 
-def load_families(declared: Mapping[str, Mapping[str, Any]]) -> dict[str, Family]:
-    own = (_declared(name, table) for name, table in declared.items())
+def load_families(declared: Rows) -> dict[str, Family]:
+    own = (_declared(name, row) for name, row in declared.items())
     return _bundled() | {family.name: family for family in own}
-
-
-def possible_versions(
-    family: Family, backend: str, specifiers: list[Specifier], floor: Version
-) -> list[Version]:
-    """The backend's releases, those that `specifiers` name, and those that may come next."""
-    known = family.known(backend)
-    bounds = [bound for specifier in specifiers if (bound := bound_of(specifier))]
-    exact = [Version(b.public) for s in specifiers if s.operator == "==" and (b := bound_of(s))]
-    newest = max([*known[-1:], floor])
-    future = [
-        after
-        for version in (newest, *bounds)
-        if version >= newest
-        for after in (version, *successors(version))
-    ]
-    return [version for version in (*known, *exact, *future) if admits(specifiers, version)]
 
 
 @cache
 def _bundled() -> dict[str, Family]:
-    families = {}
-    for name, row in json.loads(read_data("metapackages.json")).items():
-        texts = " ".join(text for extras in row["releases"].values() for text in extras.values())
-        backends = {*re.findall(r"(?<!\S)[\w-]+", texts), *row["companions"].split()}
-        families[name] = Family(
-            name,
-            row["match"] == "minor",
-            frozenset(backends),
-            row["releases"],
-            tuple(row["yanked"].split()),
-            row["backend-releases"],
-            row["second-level"],
-        )
-    return families
+    return {name: Family(name, row, is_bundled=True) for name, row in bundled_rows().items()}
 
 
-def _declared(name: str, table: Mapping[str, Any]) -> Family:
-    key = f"metapackage-pins.families.{name}"
-    lists = {_ALWAYS: table.get("backends", [])} | {
-        canonicalize_name(extra): names for extra, names in table.get("extras", {}).items()
+def _recorded(name: str) -> dict[str, Releases]:
+    packages = json.loads(read_data(f"metapackages/{name}.json"))
+    return {
+        package: {Version(release): row for release, row in rows.items()}
+        for package, rows in packages.items()
     }
-    named = [*table.get("companions", []), *(each for names in lists.values() for each in names)]
+
+
+def _declared(name: str, row: Row) -> Family:
+    key = f"metapackage-pins.families.{name}"
+    by_extras = (each for names in row.get("extras", {}).values() for each in names)
+    named = [*row.get("backends", ()), *row.get("companions", ()), *by_extras]
     if not named:
         raise Refusal(f"'{key}' needs 'backends', 'extras' or 'companions'")
-    if wrong := [
-        each for each in named if not re.fullmatch(r"[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?", each)
-    ]:
-        raise Refusal(f"'{key}': '{wrong[0]}' is not a package name")
+    for each in named:
+        if not re.fullmatch(r"[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?", each):
+            raise Refusal(f"'{key}': '{each}' is not a package name")
+    for each in row.get("compatible", {}):
+        if normal(each) not in map(normal, named):
+            raise Refusal(f"'{key}.compatible': '{each}' is not one of the family's backends")
     try:
-        fixed_in = Version(table["fixed-in"]) if "fixed-in" in table else None
+        return Family(normal(name), row, is_bundled=False)
     except InvalidVersion as error:
         raise Refusal(f"'{key}.fixed-in': {error}") from error
-    return Family(
-        canonicalize_name(name),
-        table.get("match") == "minor",
-        frozenset(map(canonicalize_name, named)),
-        None,
-        declared={extra: " ".join(map(canonicalize_name, names)) for extra, names in lists.items()},
-        fixed_in=fixed_in,
-    )
+    except InvalidSpecifier as error:
+        raise Refusal(f"'{key}.compatible': {error}") from error
+
+
+def _range(text: str) -> Specifiers:
+    """Specifiers; or a bare version, which with fewer than three parts is a whole series."""
+    if not text or text[0].isdigit():
+        is_series = re.fullmatch(r"\d+(?:\.\d+)?", text)
+        text = f"=={text}.*" if is_series else f"=={text}"
+    return tuple(Specifier(part.strip()) for part in text.split(","))
 
 
 def _just_below(cap: Specifier) -> Version | None:
@@ -153,7 +207,8 @@ def _just_below(cap: Specifier) -> Version | None:
     if cap.operator == "<":
         while parts and not parts[-1]:
             parts.pop()
-        parts[-1:] = [last - 1 for last in parts[-1:]]
+        if parts:
+            parts[-1] -= 1
     elif cap.operator == "~=":
         parts.pop()
     elif not cap.version.endswith(".*"):
@@ -161,6 +216,4 @@ def _just_below(cap: Specifier) -> Version | None:
     return Version(".".join(map(str, [*parts, 9999, 9999])))
 
 
-@cache
-def _versions(text: str) -> list[Version]:
-    return list(map(Version, text.split()))
+_requirement = cache(Requirement)

@@ -1,173 +1,249 @@
-"""Follows one family through one environment's installs, and finds the backends that escape."""
+"""Follows one family through the installs of a set, and finds the backends that escape."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from packaging.specifiers import Specifier
 from packaging.version import Version
 
-from nixl_checks.checks.metapackage_pins.families import Family, Needs, possible_versions
-from nixl_checks.facts.installs.sets import Install
+from nixl_checks.checks.metapackage_pins.families import Family, Needs
+from nixl_checks.checks.metapackage_pins.pins import (
+    Pin,
+    escapes,
+    find_pin,
+    is_located,
+    needs_of,
+    offered_by_resolver,
+    only_indexes,
+    specifiers_on,
+)
+from nixl_checks.facts.installs.records import Install, InstallSet
 from nixl_checks.formats.requirements import Problem, Wanted
-from nixl_checks.formats.specifiers import CAPS, admits, bound_of
+from nixl_checks.formats.specifiers import admits
+from nixl_checks.formats.steps import UNKNOWN
 from nixl_checks.model.finding import Place
 
-_REINSTALLS = {"--force-reinstall", "--reinstall", "--ignore-installed", "-I"}
-_UPGRADES = _REINSTALLS | {"--upgrade", "-U"}
+# The arms of a script can lead to more states than are worth following.
+_MOST_STATES = 32
 
 
-class Pin(NamedTuple):
-    family: Family
-    cap: Wanted  # the line with the tightest cap
-    request: Wanted  # the line that installs it, which differs if the cap is a constraint
-    caps: list[Specifier]
-    extras: frozenset[str]
-    release: Version
+class Backend(NamedTuple):
+    """An installed backend."""
 
-    def ceiling(self, backend: str) -> Version:
-        """The backend's version that goes with the release, which may be numbered apart."""
-        if self.family.second_level:
-            stated = self.family.needs(self.release, None).get(backend, [])
-            bounds = [b for s in stated if s.operator in ("==", ">=") and (b := bound_of(s))]
-            return max(bounds, default=self.release)
-        return self.release
+    # Under which it was resolved; None if its version is beyond doubt, or beyond knowing.
+    specifiers: frozenset[Specifier] | None
+    asked_at: Place | None = None
+    # It replaces what the pin installed.
+    is_reinstall: bool = False
+    # It requires a release of the front package, in an install that does not hold the pin.
+    replaces_front: bool = False
 
 
 class Leak(NamedTuple):
     pin: Pin
-    backend: str
-    # Where the user asks for the backend, and whether that replaces what the pin installed.
-    asked_at: Place | None
-    is_reinstall: bool
+    name: str
+    backend: Backend
 
 
-class _Backend(NamedTuple):
-    specifiers: list[Specifier]  # under which it was last resolved
-    asked_at: Place | None = None
-    is_reinstall: bool = False
-
-
-def find_leaks(family: Family, installs: list[Install]) -> Iterator[Leak | Problem]:
+class _State(NamedTuple):
     pin: Pin | None = None
-    installed: dict[str, _Backend] = {}
-    doubts: list[Problem] = []
-    with_dependencies = True
-
-    def verdict() -> Iterator[Leak | Problem]:
-        for backend, state in installed.items() if pin else ():
-            if (
-                pin
-                and (with_dependencies or state.is_reinstall)
-                and escapes(pin, backend, state.specifiers)
-            ):
-                hidden = [doubt for doubt in doubts if doubt.hides in ("*", backend)]
-                yield from hidden
-                if not hidden:
-                    yield Leak(pin, backend, state.asked_at, state.is_reinstall)
-
-    for install in installs:
-        named = {each.name: each for each in install.wanted if not each.is_constraint}
-        if install.is_uninstall:
-            installed = {name: state for name, state in installed.items() if name not in named}
-            pin = None if family.name in named else pin
-            continue
-        yield from (problem for problem in install.problems if problem.hides == family.name)
-        doubts += [problem for problem in install.problems if problem.hides in family.backends]
-        needs: Needs = {}
-        if family.name in named:
-            new = _pin(family, install)
-            if isinstance(new, Problem):
-                yield new
-            # Asking again for what is already there changes nothing.
-            if new or install.flags & _UPGRADES or not _is_met(pin, install):
-                if install.is_conditional:
-                    yield from verdict()
-                pin = new if isinstance(new, Pin) else None
-                with_dependencies = not install.flags & {"--no-deps", "--no-dependencies"}
-                needs = needs_of(pin) if pin and with_dependencies else {}
-        touched = sorted(needs.keys() | (named.keys() & family.backends))
-        if touched:
-            doubts += [problem for problem in install.problems if problem.hides == "*"]
-        for backend in touched:
-            own = [s for w in install.wanted if w.name == backend for s in w.requirement.specifier]
-            request = named.get(backend)
-            replaces = bool(install.flags & (_UPGRADES if request else _REINSTALLS))
-            specifiers = [*needs.get(backend, []), *own]
-            before = installed.get(backend)
-            if (
-                before
-                and not replaces
-                and _can_stay(family, backend, before.specifiers, specifiers)
-            ):
-                installed[backend] = before._replace(specifiers=before.specifiers + specifiers)
-            else:
-                is_reinstall = replaces and pin is not None and family.name not in named
-                installed[backend] = _Backend(
-                    specifiers, request.place if request else None, is_reinstall
-                )
-    yield from verdict()
+    has_dependencies: bool = True
+    installed: Mapping[str, Backend] = {}
+    # The first unknown that may hold each backend, or "*" for any.
+    doubts: Mapping[str, Problem] = {}
 
 
-def needs_of(pin: Pin) -> Needs:
-    """What the release asks of its backends, and what those ask of each other."""
-    needs = pin.family.needs(pin.release, pin.extras)
-    pending = list(needs)
-    for backend in pending:
-        # A backend that nothing holds is itself the leak; what it brings depends on where it lands.
-        if needs[backend]:
-            for other, specifiers in pin.family.needs_of_backend(backend, needs[backend]).items():
-                pending += [other] * (other not in needs)
-                needs.setdefault(other, []).extend(specifiers)
-    return needs
-
-
-def escapes(pin: Pin, backend: str, specifiers: list[Specifier]) -> bool:
-    # cuda-toolkit allows a range of nvJitLink on purpose, and a lock file freezes one from it.
-    stated = pin.family.needs(pin.release, None).get(backend, []) if pin.family.second_level else []
-    frozen = [bound_of(s) for s in specifiers if s.operator == "==" and "*" not in s.version]
-    if any(s.operator in CAPS for s in stated) and any(v and admits(stated, v) for v in frozen):
-        return False
-    ceiling = pin.ceiling(backend)
-    shares_numbers = ceiling.release[:2] == pin.release.release[:2]
-    for version in possible_versions(pin.family, backend, specifiers, ceiling):
-        if pin.family.by_series:
-            is_above = version.release[:2] > (*ceiling.release, 0)[:2]
+def find_leaks(family: Family, install_set: InstallSet) -> list[Leak | Problem]:
+    found: list[Leak | Problem] = []
+    states: dict[int | None, list[_State]] = {None: [_State()]}
+    for position, install in enumerate(install_set.installs):
+        before: list[_State] = []
+        for state in (state for each in install.after for state in states[each]):
+            if len(before) < _MOST_STATES and state not in before:
+                before.append(state)
+        if install.wanted or install.problems or install.manner.removes_others:
+            states[position] = [_Step(family, install, state, found).run() for state in before]
         else:
-            is_above = version > ceiling
-        if is_above and not (shares_numbers and admits(pin.caps, version)):
-            return True
-    return False
+            states[position] = before
+    for end in install_set.ends:
+        for state in states[end]:
+            found += _verdict(state)
+    return found
 
 
-def _pin(family: Family, install: Install) -> Pin | Problem | None:
-    lines = [each for each in install.wanted if each.name == family.name]
-    capped = [(s, line) for line in lines for s in line.requirement.specifier if s.operator in CAPS]
-    if not capped or any(line.requirement.url for line in lines):
-        return None
-    caps = [specifier for specifier, _ in capped]
-    specifiers = [specifier for line in lines for specifier in line.requirement.specifier]
-    versions = family.versions(caps)
-
-    def tightness(pair: tuple[Specifier, Wanted]) -> tuple[int, bool]:
-        highest = max((n for n, v in enumerate(versions) if admits([pair[0]], v)), default=-1)
-        return highest, pair[1].is_constraint
-
-    _, cap = min(capped, key=tightness)
-    if not (admitted := [version for version in versions if admits(specifiers, version)]):
-        cause = f"`{cap.requirement}` admits no release of {family.name} that nixl-checks knows"
-        return Problem(cap.place, cause)
-    requests = [line for line in lines if not line.is_constraint]
-    extras = frozenset(extra for line in requests for extra in line.requirement.extras)
-    return Pin(family, cap, cap if cap in requests else requests[0], caps, extras, admitted[-1])
+def _verdict(state: _State) -> Iterator[Leak | Problem]:
+    if not (pin := state.pin):
+        return
+    for name, backend in state.installed.items():
+        if backend.specifiers is None or not (state.has_dependencies or backend.is_reinstall):
+            continue
+        if escapes(pin.family, pin.release, pin.caps, name, backend.specifiers):
+            doubts = [state.doubts[key] for key in ("*", name) if key in state.doubts]
+            yield from doubts
+            if not doubts:
+                yield Leak(pin, name, backend)
 
 
-def _is_met(pin: Pin | None, install: Install) -> bool:
-    lines = (each for each in install.wanted if pin and each.name == pin.family.name)
-    return pin is not None and all(
-        admits(each.requirement.specifier, pin.release) for each in lines
-    )
+class _Step:
+    """What one install does to a state."""
+
+    def __init__(
+        self, family: Family, install: Install, state: _State, found: list[Leak | Problem]
+    ) -> None:
+        self._family = family
+        self._install = install
+        self._before = state
+        self._found = found
+        self._named = {each.name: each for each in install.wanted if each.role == "requirement"}
+        self._pin = state.pin
+        self._has_dependencies = state.has_dependencies
+        self._installed = dict(state.installed)
+        self._doubts = dict(state.doubts)
+
+    def run(self) -> _State:
+        if self._install.manner.is_uninstall:
+            self._keep({self._family.name, *self._installed} - self._named.keys())
+        else:
+            self._resolve()
+        return _State(self._pin, self._has_dependencies, self._installed, self._doubts)
+
+    def _keep(self, names: set[str]) -> None:
+        self._installed = {name: each for name, each in self._installed.items() if name in names}
+        if self._family.name not in names:
+            self._pin = None
+
+    def _resolve(self) -> None:
+        family, install = self._family, self._install
+        needs = self._resolve_front() if family.name in self._named else {}
+        asked = {name: each.place for name, each in self._named.items() if name in family.backends}
+        for problem in install.problems:
+            if problem.names:
+                matching = (name for name in self._installed if re.fullmatch(problem.names, name))
+                asked |= dict.fromkeys(matching, problem.place)
+        touched = sorted(needs.keys() | asked.keys())
+        is_involved = touched or family.name in self._named
+        for problem in install.problems:
+            if problem.hides == family.name:
+                self._found.append(problem)
+            elif problem.hides in family.backends or (is_involved and problem.hides == "*"):
+                self._doubts.setdefault(problem.hides, problem)
+        for name in touched:
+            self._resolve_backend(name, needs, asked.get(name))
+        if install.manner.removes_others:
+            self._keep({*touched, *self._named})
+
+    def _resolve_front(self) -> Needs:
+        install, old = self._install, self._pin
+        new = find_pin(self._family, install)
+        if isinstance(new, Problem):
+            self._found.append(new)
+        is_restated = isinstance(new, Pin) and old is not None and new.release == old.release
+        if old and not is_restated and self._can_stay(old):
+            # Asking again for what is there only adds what it lacks.
+            extras = self._named[self._family.name].requirement.extras
+            self._pin = old._replace(extras=old.extras | extras)
+            self._has_dependencies |= install.manner.has_dependencies
+        else:
+            # If this install may be left out, the old pin may stand.
+            if old and old.branches[: len(install.branches)] != install.branches:
+                self._found += _verdict(self._before)
+            self._pin = new if isinstance(new, Pin) else None
+            self._has_dependencies = install.manner.has_dependencies
+        if not self._pin or not install.manner.has_dependencies:
+            return {}
+        listed = {each.name for each in install.wanted if each.role != "constraint"}
+        return {
+            name: () if name in install.overridden else specifiers
+            for name, specifiers in needs_of(
+                self._family, self._pin.release, self._pin.extras
+            ).items()
+            if name not in install.overridden or name in listed
+        }
+
+    def _can_stay(self, pin: Pin) -> bool:
+        name, install = self._family.name, self._install
+        is_hidden = any(problem.hides == name for problem in install.problems)
+        if is_hidden or self._is_renewed(name) or is_located(name, install):
+            return False
+        return admits(specifiers_on(name, install), pin.release)
+
+    def _is_renewed(self, name: str, is_asked: bool = True) -> bool:
+        manner = self._install.manner
+        is_upgraded = manner.renews == "named" and is_asked
+        return is_upgraded or manner.renews == "all" or name in manner.renewed
+
+    def _resolve_backend(self, name: str, needs: Needs, asked_at: Place | None) -> None:
+        family, install = self._family, self._install
+        front = self._held_front()
+        wanted = (*needs.get(name, ()), *specifiers_on(name, install))
+        offered = offered_by_resolver(family, name, wanted, install, front)
+        is_renewed = self._is_renewed(name, is_asked=asked_at is not None)
+        before = None if is_renewed else self._installed.get(name)
+        if offered is None or is_located(name, install):
+            self._installed[name] = Backend(None)
+        elif before and before.specifiers is None:
+            return
+        elif before and family.possible(name, (*(before.specifiers or ()), *wanted), Version("0")):
+            self._installed[name] = self._narrowed(name, before, wanted, offered, front)
+        elif not is_renewed and self._is_unrelated_to_pin():
+            self._installed[name] = Backend(None)
+        else:
+            self._doubt_unknown_index(name)
+            is_after_pin = self._pin is not None and family.name not in self._named
+            override = next((w for w in install.wanted if _overrides(w, name)), None)
+            self._installed[name] = Backend(
+                frozenset(offered),
+                asked_at or (override.place if override else None),
+                is_reinstall=is_renewed and is_after_pin,
+                replaces_front=is_after_pin and not front and self._requires_front(name, offered),
+            )
+
+    def _narrowed(
+        self,
+        name: str,
+        before: Backend,
+        wanted: tuple[Specifier, ...],
+        offered: tuple[Specifier, ...],
+        front: Version | None,
+    ) -> Backend:
+        """A backend that is there already, and may meet what is asked now."""
+        specifiers = frozenset((*(before.specifiers or ()), *wanted))
+        if front:  # one that requires another front is replaced
+            plain = self._install._replace(indexes=())
+            held = offered_by_resolver(self._family, name, tuple(specifiers), plain, front)
+            specifiers = frozenset(offered if held is None else held)
+        return before._replace(specifiers=specifiers)
+
+    def _held_front(self) -> Version | None:
+        """The release of the front package that this install's backends must accept."""
+        family, install = self._family, self._install
+        if not family.follows_backends or family.name in install.overridden:
+            return None
+        if family.name in self._named:
+            return self._pin.release if self._pin else None
+        constraint = find_pin(family, install)
+        return constraint.release if isinstance(constraint, Pin) else None
+
+    def _requires_front(self, name: str, specifiers: tuple[Specifier, ...]) -> bool:
+        family = self._family
+        admitted = [each for each in family.known(name) if admits(specifiers, each)]
+        is_required = admitted and family.requires(name, admitted[-1]).get(family.name)
+        return bool(is_required) and self._install.manner.has_dependencies
+
+    def _is_unrelated_to_pin(self) -> bool:
+        """Whether the pin and this install are under different conditions, which may never meet."""
+        if not self._pin or self._family.name in self._named:
+            return False
+        pairs = zip(self._pin.branches, self._install.branches, strict=False)
+        return any(ours != theirs for ours, theirs in pairs)
+
+    def _doubt_unknown_index(self, name: str) -> None:
+        for index in only_indexes(name, self._install) if self._family.has_wheel_indexes else ():
+            if UNKNOWN in index.url or "${" in index.url:
+                cause = f"the variable in `{index.written[:80]}` has no known value"
+                self._doubts.setdefault(name, Problem(index.place, cause))
 
 
-def _can_stay(family: Family, backend: str, before: list[Specifier], now: list[Specifier]) -> bool:
-    """Whether what was installed under `before` may also meet what is asked now."""
-    return bool(possible_versions(family, backend, before + now, Version("0")))
+def _overrides(line: Wanted, name: str) -> bool:
+    return line.name == name and line.role == "override"

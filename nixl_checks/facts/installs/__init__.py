@@ -1,46 +1,92 @@
 """What is installed together, and in which environments."""
 
 import re
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
+from nixl_checks.facts.installs.clues import Interest, Screen
+from nixl_checks.facts.installs.readers import may_install, role_of
 from nixl_checks.facts.view import View
-from nixl_checks.formats.kinds import install_role
+from nixl_checks.formats.kinds import kind_of
 from nixl_checks.formats.text import Source
 
 if TYPE_CHECKING:
-    from nixl_checks.facts.installs.sets import InstallSet
+    from nixl_checks.facts.installs.records import InstallSet
 
 # A file of any name may be included. Its first line of content is an option or a requirement.
 _STARTS_AS_REQUIREMENTS = r"""(?x)
     (?: [ \t]* (?:\#.*)? \n )* [ \t]*
-    (?: -[-rce] | \.\.?(?:/|\[|\s) | [A-Za-z0-9][\w.-]* [ \t]* (?: [\[<>;@\#\n] | [=~!]= | \Z ) )
+    (?: -[-rceif] | \.\.?(?:/|\[|\s) | [A-Za-z0-9][\w.-]* [ \t]* (?: [\[<>;@\#\n] | [=~!]= | \Z ) )
 """
 
 
-def affected_install_sets(view: View) -> "list[InstallSet]":
-    """Every install set or, in a narrowed run, those that the change affects."""
+def affected_install_sets(
+    view: View, interest: Callable[[], Interest] | None = None
+) -> "list[InstallSet]":
+    """Every install set or, in a narrowed run, those that the change affects.
+
+    Given an `interest`, sets whose text shows that they cannot meet it may be left out.
+    """
     changed = view.changed
-    if changed is None:
-        return _install_sets(view)
-    if not any(map(install_role, changed)) and not any(view.changed_facts(_may_be_included)):
-        return []
+    if changed is None or settings_concern(view):
+        return _install_sets(view, view.paths(role_of), interest)
+    if not any(view.changed_facts(may_be_included)):
+        # No file includes a command, so only the changed commands need be read.
+        if not any(view.changed_facts(may_install)):
+            return []
+        paths = [p for p in sorted(changed) if role_of(p) == "commands" and not view.is_excluded(p)]
+        sets = _install_sets(view, paths, interest)
+        before = _install_sets(view.base, paths, interest) if view.base else []
+        if not any(map(_is_a_list, _files_of(before) - _files_of(sets))):
+            return sets
     start = len(view.skipped)
-    sets = _install_sets(view)
+    sets = _install_sets(view, view.paths(role_of), interest)
     affected = [each for each in sets if each.files & changed]
     if view.base and len(affected) < len(sets):
         # A file that lost its includer is now installed on its own.
-        before = {each.files for each in _install_sets(view.base)}
-        affected = [each for each in sets if each.files & changed or each.files not in before]
-    concerned = changed.union(*(each.files for each in affected))
+        base_sets = _install_sets(view.base, view.base.paths(role_of), interest)
+        known = {each.files for each in base_sets}
+        affected = [each for each in sets if each.files & changed or each.files not in known]
+    concerned = changed | _files_of(affected)
     view.skipped[start:] = [each for each in view.skipped[start:] if each.path in concerned]
     return affected
 
 
-def _install_sets(view: View) -> "list[InstallSet]":
+def settings_concern(view: View) -> bool:
+    """Whether the change edits settings that may alter this check's verdict on any file."""
+    if not view.settings_changed:
+        return False
+    return view.only_new or any(view.changed_facts(_has_table, view.check))
+
+
+def _install_sets(
+    view: View, paths: list[str], interest: Callable[[], Interest] | None
+) -> "list[InstallSet]":
+    view.look_up(paths)
+    if not (worth_reading := list(filter(Screen(view, interest).passes, paths))):
+        return []
     from nixl_checks.facts.installs.sets import install_sets
 
-    return install_sets(view.paths(install_role), view.has_file, view.facts)
+    return install_sets(view, worth_reading)
 
 
-def _may_be_included(source: Source) -> bool:
-    return bool(re.match(_STARTS_AS_REQUIREMENTS, source.text))
+def _files_of(sets: "Iterable[InstallSet]") -> frozenset[str]:
+    return frozenset().union(*(each.files for each in sets))
+
+
+def _is_a_list(path: str) -> bool:
+    return role_of(path) == "list"
+
+
+def may_be_included(source: Source) -> bool:
+    if role_of(source.path) in ("project", "list", "uv settings"):
+        return True
+    kind = kind_of(source.path, source.text)
+    if kind == "toml":  # uv takes settings from a file of any name
+        return "-dependencies" in source.text and not source.path.endswith(("Cargo.toml", ".lock"))
+    is_commands = kind in ("shell", "dockerfile", "yaml")
+    return not is_commands and bool(re.match(_STARTS_AS_REQUIREMENTS, source.text))
+
+
+def _has_table(source: Source, check: str) -> bool:
+    return source.path.endswith(".toml") and check in source.text

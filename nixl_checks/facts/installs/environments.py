@@ -1,14 +1,13 @@
 """Splits an install set by the platforms and Pythons that its markers tell apart."""
 
 import re
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
 from packaging.markers import Marker
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
-from nixl_checks.facts.installs.sets import Install, InstallSet
+from nixl_checks.facts.installs.records import Install, InstallSet
 
 _KEYS = "sys_platform", "platform_system", "os_name", "platform_machine"
 # Only the common ones: a line for s390x in a shared file says nothing of a GPU image's install.
@@ -19,7 +18,7 @@ _PLATFORMS = (
     ("darwin", "Darwin", "posix", "x86_64"),
     ("win32", "Windows", "nt", "AMD64"),
 )
-_PYTHONS = [f"3.{minor}.0" for minor in range(8, 16)]
+_PYTHONS = tuple(f"3.{minor}" for minor in range(8, 16))
 # Fixed, so that the verdict does not depend on the machine that checks.
 _CONSTANT = {
     "implementation_name": "cpython",
@@ -30,24 +29,22 @@ _CONSTANT = {
 }
 
 
-def by_environment(install_set: InstallSet) -> Iterator[list[Install]]:
-    """The installs as each distinct environment sees them."""
+def by_environment(install_set: InstallSet) -> Iterator[InstallSet]:
+    """The set as each distinct environment sees it."""
     installs = install_set.installs
-    markers = {
-        str(marker): marker
-        for install in installs
-        for wanted in install.wanted
-        if (marker := wanted.requirement.marker)
-    }
+    markers = {m for install in installs for wanted in install.wanted for m in wanted.markers}
+    if not markers:
+        yield install_set
+        return
     seen = set()
-    for environment in _environments(" ".join(markers), install_set.python) if markers else [{}]:
-        true = frozenset(text for text, marker in markers.items() if _holds(marker, environment))
+    for environment in _environments(markers, installs[0].python, install_set.is_linux):
+        true = frozenset(marker for marker in markers if _holds(marker, environment))
         if true not in seen:
             seen.add(true)
-            yield [_within(install, true) for install in installs]
+            yield install_set._replace(installs=tuple(_within(each, true) for each in installs))
 
 
-def only(install_set: InstallSet, names: set[str]) -> InstallSet:
+def only(install_set: InstallSet, names: frozenset[str]) -> InstallSet:
     """The set with just the requirements on `names`, which leaves fewer markers to evaluate."""
     installs = (
         install._replace(wanted=tuple(each for each in install.wanted if each.name in names))
@@ -56,22 +53,36 @@ def only(install_set: InstallSet, names: set[str]) -> InstallSet:
     return install_set._replace(installs=tuple(installs))
 
 
-def _within(install: Install, true: frozenset[str]) -> Install:
-    wanted = (
-        w for w in install.wanted if not w.requirement.marker or str(w.requirement.marker) in true
-    )
-    return install._replace(wanted=tuple(wanted))
+def may_meet(first: Sequence[Marker], second: Sequence[Marker]) -> bool:
+    """Whether one of each holds in some environment. Markers that never hold tell nothing."""
+    environments = list(_environments([*first, *second], "", is_linux=False))
+    holds = [
+        {n for n, each in enumerate(environments) if any(_holds(m, each) for m in markers)}
+        for markers in (first, second)
+    ]
+    return not all(holds) or bool(set.intersection(*holds))
 
 
-def _environments(markers: str, requires_python: str) -> Iterator[dict[str, str]]:
-    named = [f"{version}.0" for version in re.findall(r'"(3\.\d{1,2})(?:\.\d+)?"', markers)]
-    pythons = [*_PYTHONS, *named]
-    pythons += [version.removesuffix("0") + "99" for version in pythons]
-    with suppress(InvalidSpecifier):
-        pythons = [
-            version for version in pythons if version in SpecifierSet(requires_python)
-        ] or pythons
-    for platform, python in product(_PLATFORMS, pythons):
+def pythons_within(requires_python: str, pythons: Sequence[str] = _PYTHONS) -> list[str]:
+    """The first and the last release of each series that is allowed; all, if none is."""
+    releases = [f"{series}.{patch}" for series in pythons for patch in (0, 99)]
+    try:
+        return list(SpecifierSet(requires_python).filter(releases)) or releases
+    except InvalidSpecifier:
+        return releases
+
+
+def _within(install: Install, true: frozenset[Marker]) -> Install:
+    return install._replace(wanted=tuple(w for w in install.wanted if true.issuperset(w.markers)))
+
+
+def _environments(
+    markers: Iterable[Marker], requires_python: str, is_linux: bool
+) -> Iterator[dict[str, str]]:
+    named = re.findall(r'"(3\.\d{1,2})(?:\.\d+)?"', " ".join(map(str, markers)))
+    pythons = pythons_within(requires_python, sorted({*_PYTHONS, *named}))
+    platforms = [each for each in _PLATFORMS if "linux" in each or not is_linux]
+    for platform, python in product(platforms, pythons):
         yield {
             **_CONSTANT,
             **dict(zip(_KEYS, platform, strict=True)),

@@ -1,281 +1,157 @@
 """Works out what is installed together: from requirements files, projects and build commands."""
 
-import posixpath
 import re
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
-from packaging.utils import canonicalize_name
-
-from nixl_checks.formats.kinds import install_role, name_of
-from nixl_checks.formats.requirements import (
-    Item,
-    Problem,
-    Reference,
-    Wanted,
-    read_requirements_file,
-)
+from nixl_checks.facts.installs.gathering import Gathering
+from nixl_checks.facts.installs.readers import read_install_file, requirements, role_of
+from nixl_checks.facts.installs.records import Install, InstallSet
+from nixl_checks.facts.installs.uv import settings_of_project
+from nixl_checks.facts.view import View
+from nixl_checks.formats.kinds import name_of
+from nixl_checks.formats.pip_commands import Manner, PipJob
+from nixl_checks.formats.projects import Project, UvSettings
+from nixl_checks.formats.requirements import Problem
+from nixl_checks.formats.steps import Branch
 from nixl_checks.formats.text import Source
 
-if TYPE_CHECKING:
-    from nixl_checks.formats.pip_commands import PipCall
-    from nixl_checks.formats.projects import Project
-    from nixl_checks.formats.steps import Step
-
-# Gives a reader's result for a path, or None if the file cannot be read.
-Facts = Callable[[Callable[[Source], Any], str], Any]
 _REQUIREMENTS_NAME = r"(?i)(?:^|/)(?:[^/]*requirements?[^/]*|(?:requirements?|reqs)/.*|reqs[^/]*)$"
+_REQUIREMENT_LINE = r"(?m)^(?:[\w.-]+(?:\[[\w,. -]*\])? *[<>=~]=? *\d|-[rc] )"
+Ends = tuple[int | None, ...]
 
 
-class Install(NamedTuple):
-    """What one resolver sees at one time."""
-
-    wanted: tuple[Wanted, ...]
-    problems: tuple[Problem, ...]
-    flags: frozenset[str] = frozenset()
-    is_uninstall: bool = False
-    is_conditional: bool = False
-
-
-class InstallSet(NamedTuple):
-    """The installs that build one environment, in order."""
-
-    installs: tuple[Install, ...]
-    files: frozenset[str]  # those that were read, or looked for in vain
-    python: str = ""
-
-
-def install_sets(
-    paths: Iterable[str], has_file: Callable[[str], bool], facts: Facts
-) -> list[InstallSet]:
+def install_sets(view: View, paths: Iterable[str]) -> list[InstallSet]:
     sets: list[InstallSet] = []
-    by_file: dict[str, tuple[InstallSet, set[str]]] = {}
-    consumed: set[str] = set()
+    lists: dict[str, InstallSet] = {}
     for path in paths:
-        role = install_role(path)
+        role = role_of(path)
         if role == "project":
-            sets += _project_sets(path, has_file, facts)
+            sets += _project_sets(view, path)
         elif role == "commands":
-            for calls in facts(_read_commands, path) or ():
-                gathering = _Gathering(path, has_file, facts)
-                sets.append(gathering.as_set([gathering.call(call) for call in calls]))
-                consumed |= gathering.files
-        elif role == "list" and _is_root_candidate(path, has_file, facts):
-            gathering = _Gathering(path, has_file, facts)
-            gathering.include(path, is_constraint=False)
-            by_file[path] = gathering.as_set([gathering.finish()]), gathering.files - {path}
+            sets += _command_sets(view, path)
+        elif role == "list" and _may_stand_alone(view, path):
+            lists[path] = _list_set(view, path)
     # A file that is installed through another is judged there. In a cycle, each file is a root.
-    for path, (_, reached) in by_file.items():
-        consumed |= {
-            other for other in reached if other not in by_file or path not in by_file[other][1]
-        }
-    return sets + [found for path, (found, _) in by_file.items() if path not in consumed]
+    included = {file for each in sets for file in each.files}
+    for path, each in lists.items():
+        included.update(f for f in each.files if f in lists and path not in lists[f].files)
+    return sets + [each for path, each in lists.items() if path not in included]
 
 
-def _is_root_candidate(path: str, has_file: Callable[[str], bool], facts: Facts) -> bool:
+def _may_stand_alone(view: View, path: str) -> bool:
     stem, _, suffix = path.rpartition(".")
-    # What pip-compile makes of an `.in` file is what gets installed.
-    if re.search(r"(?i)constraint|overrides", name_of(path)) or (
-        suffix == "in" and has_file(f"{stem}.txt")
-    ):
+    if re.search(r"(?i)constraint|override|exclude", name_of(path)):
         return False
-    return bool(re.search(_REQUIREMENTS_NAME, path) or facts(_looks_like_requirements, path))
+    # What pip-compile makes of an `.in` file is what gets installed.
+    if suffix == "in" and view.has_file(f"{stem}.txt"):
+        return False
+    return bool(re.search(_REQUIREMENTS_NAME, path) or view.facts(_looks_like_requirements, path))
 
 
 def _looks_like_requirements(source: Source) -> bool:
-    if not re.search(
-        r"(?m)^(?:[\w.-]+(?:\[[\w,. -]*\])? *[<>=~]=? *\d|-[rc] )", source.text[:2000]
-    ):
+    if not re.search(_REQUIREMENT_LINE, source.text[:2000]):
         return False
-    return not any(isinstance(item, Problem) for item in read_requirements_file(source))
+    return not any(isinstance(item, Problem) for item in requirements(source))
 
 
-def _read_commands(source: Source) -> "list[list[PipCall]]":
-    if not re.search(r"(?i)pip(?:[^\n]|\\\n){0,200}(?:install|sync)", source.text):
-        return []
-    from nixl_checks.formats.pip_commands import read_pip_calls
-
-    return read_pip_calls(source)
-
-
-def _read_project(source: Source) -> "Project":
-    from nixl_checks.formats.projects import read_project
-
-    return read_project(source)
+def _list_set(view: View, path: str) -> InstallSet:
+    gathering = Gathering(view, Manner())
+    with view.recording() as reads:
+        gathering.include(path, "requirement")
+    return InstallSet((gathering.finish(),), frozenset(reads.paths))
 
 
-def _project_sets(path: str, has_file: Callable[[str], bool], facts: Facts) -> Iterator[InstallSet]:
-    if not (project := facts(_read_project, path)):
+def _project_sets(view: View, path: str) -> Iterator[InstallSet]:
+    """The dependencies alone and with each extra, each group, and what the build requires."""
+    with view.recording() as shared:
+        project: Project | None = view.facts(read_install_file, path)
+        found = settings_of_project(view, path) if project else None
+    if not project:
         return
-    choices = [(False, name) for name in ("", *project.extras)] + [
-        (True, name) for name in project.groups
-    ]
-    for is_group, name in choices:
-        gathering = _Gathering(path, has_file, facts)
-        if is_group:
-            gathering.group(path, name)
-        else:
-            gathering.project(path, [name])
-        gathering.add(project.constraints, path)
-        yield gathering.as_set([gathering.finish()])._replace(python=project.python)
-
-
-class _Gathering:
-    """Collects requirements, following each reference once."""
-
-    def __init__(self, path: str, has_file: Callable[[str], bool], facts: Facts) -> None:
-        self.files = {path}
-        self._has_file = has_file
-        self._facts = facts
-        self._found: list[Wanted | Problem] = []
-        self._seen: set[tuple[str, object]] = set()
-        self._open: list[str] = []
-
-    def as_set(self, installs: list[Install]) -> InstallSet:
-        return InstallSet(tuple(installs), frozenset(self.files))
-
-    def finish(self) -> Install:
-        found, self._found, self._seen = self._found, [], set()
-        wanted = tuple(item for item in found if isinstance(item, Wanted))
-        return Install(wanted, tuple(item for item in found if isinstance(item, Problem)))
-
-    def call(self, call: "PipCall") -> Install:
-        for item in call.items:
-            if isinstance(item, Reference):
-                self._follow(item, partial(_from_command, item.place.path, call.step), call)
+    uv = found or UvSettings()
+    manner = Manner(is_uv=True, takes_first_index=True) if found else Manner()
+    choices = [("extra", name) for name in ("", *project.extras)]
+    choices += [("group", name) for name in project.groups]
+    for kind, name in *choices, ("build", ""):
+        gathering = Gathering(view, manner)
+        with view.recording() as reads:
+            if kind == "build":
+                gathering.add([*project.build_requires, *uv.build_limits], path)
             else:
-                self._found.append(item)
-        return self.finish()._replace(
-            flags=call.flags,
-            is_uninstall=call.is_uninstall,
-            is_conditional=bool(call.step.command.branches),
-        )
-
-    def include(self, path: str, is_constraint: bool) -> None:
-        if self._first_visit(path, is_constraint):
-            self._open.append(path)
-            for item in self._facts(read_requirements_file, path) or ():
-                if isinstance(item, Wanted):
-                    item = item._replace(is_constraint=is_constraint)
-                self.add([item], path)
-            self._open.pop()
-
-    def project(self, path: str, extras: Iterable[str]) -> None:
-        if project := self._facts(_read_project, path):
-            for extra in "", *map(canonicalize_name, extras):
-                if self._first_visit(path, ("extra", extra)):
-                    items = project.extras.get(extra, ()) if extra else project.dependencies
-                    self.add(items, path, project.name)
-
-    def group(self, path: str, name: str, asked: Reference | None = None) -> None:
-        project, name = self._facts(_read_project, path), canonicalize_name(name)
-        key = f"{path}:{name}"
-        if asked and key in self._open:
-            self._found.append(Problem(asked.place, f"the group '{name}' includes itself"))
-        elif project and asked and name not in project.groups:
-            self._found.append(Problem(asked.place, f"{path} has no dependency group '{name}'"))
-        elif project and self._first_visit(path, ("group", name)):
-            self._open.append(key)
-            self.add(project.groups[name], path, project.name)
-            self._open.pop()
-
-    def add(self, items: Iterable[Item], path: str, own_name: str = "") -> None:
-        for item in items:
-            if isinstance(item, Wanted) and item.name == own_name:
-                self.project(path, sorted(item.requirement.extras))
-            elif not isinstance(item, Reference):
-                self._found.append(item)
-            elif item.kind == "group":
-                self.group(path, item.target, item)
-            else:
-                # pip finds an include beside the file, and a project from where it is run.
-                folders = [posixpath.dirname(path), *[""] * (item.kind == "project")]
-                self._follow(item, partial(_from_folders, folders))
-
-    def _follow(
-        self,
-        reference: Reference,
-        candidates: Callable[[str], list[str]],
-        call: "PipCall | None" = None,
-    ) -> None:
-        kind, target, place = reference
-        names, extras = [target], ""
-        if kind == "project":
-            folder, _, extras = target.partition("[")
-            names = [posixpath.join(folder, name) for name in ("pyproject.toml", "setup.py")]
-        elif kind == "group":
-            file, _, extras = target.rpartition(":")
-            names = [file or "pyproject.toml"]
-        found = [path for name in names if (path := self._first_file(candidates(name)))]
-        for path in found:
-            if kind == "group":
-                self.group(path, extras, reference)
-            elif kind == "project" or name_of(path) == "pyproject.toml":
-                self.project(path, re.findall(r"[\w.-]+", extras))
-            elif path in self._open:
-                self._found.append(Problem(place, f"including {target} again makes a cycle"))
-            else:
-                self.include(path, kind == "constraints")
-            if call and call.is_uv and name_of(path) == "pyproject.toml":
-                self.add(getattr(self._facts(_read_project, path), "constraints", ()), path)
-        if not found and kind != "project":
-            self._found.append(_not_found(reference, candidates(names[0]), call))
-
-    def _first_file(self, candidates: list[str]) -> str | None:
-        for path in filter(_is_inside, map(posixpath.normpath, candidates)):
-            self.files.add(path)
-            if self._has_file(path):
-                return path
-        return None
-
-    def _first_visit(self, path: str, way: object) -> bool:
-        self.files.add(path)
-        is_new = (path, way) not in self._seen
-        self._seen.add((path, way))
-        return is_new
+                if kind == "extra" or found:  # uv installs a group beside the dependencies
+                    gathering.project(path, [name] if kind == "extra" else [])
+                if kind == "group":
+                    gathering.group(path, name)
+                gathering.add([*uv.limits, *uv.sources], path)
+        install = gathering.finish()._replace(python=project.python)
+        yield InstallSet((install,), frozenset(shared.paths | reads.paths))
 
 
-def _is_inside(path: str) -> bool:
-    return not re.match(r"/|\.\.(?:/|$)|.*\0", posixpath.normpath(path))
+def _command_sets(view: View, path: str) -> Iterator[InstallSet]:
+    """A set for each job, together with the jobs that are built on it."""
+    jobs: list[PipJob] = view.facts(read_install_file, path) or []
+    roots: list[int] = []
+    trees: dict[int, list[int]] = {}
+    for position, job in enumerate(jobs):
+        roots.append(position if job.base is None else roots[job.base])
+        trees.setdefault(roots[-1], []).append(position)
+    bases = {job.base for job in jobs}
+    for root, positions in trees.items():
+        installs: list[Install] = []
+        ends: dict[int | None, Ends] = {None: (None,)}
+        with view.recording() as reads:
+            for position in positions:
+                job = jobs[position]
+                ends[position] = _append(installs, _installs(view, path, job), ends[job.base])
+        last = [end for position in positions if position not in bases for end in ends[position]]
+        if installs:
+            files = frozenset({path, *reads.paths})
+            yield InstallSet(tuple(installs), files, tuple(last), jobs[root].is_linux)
 
 
-def _not_found(reference: Reference, candidates: list[str], call: "PipCall | None") -> Problem:
-    _, target, place = reference
-    if "${" in target:
-        return Problem(place, f"the variable in `{target}` has no known value", True, "*")
-    # A build command may well name a file that an earlier one made or downloaded.
-    plain = not call or not (
-        call.step.command.folder or call.step.workdir or target.startswith("/")
-    )
-    if "://" in target:
-        return Problem(place, f"{target} is a URL, which is never opened", not call)
-    if not any(map(_is_inside, candidates)):
-        return Problem(place, f"{target} is outside the repository, and is never opened", plain)
-    return Problem(place, f"{target} is not a file in the repository", plain)
+def _installs(view: View, path: str, job: PipJob) -> Iterator[Install]:
+    python = f"=={job.python}.*" if job.python else ""
+    for call in job.calls:
+        gathering = Gathering(view, call.manner)
+        gathering.call(call, path)
+        command = call.step.command if call.step else None
+        yield gathering.finish()._replace(command=command, python=python)
 
 
-def _from_folders(folders: list[str], target: str) -> list[str]:
-    return [posixpath.join(folder, target) for folder in folders]
+class _Choice(NamedTuple):
+    """An `if` or a `case` that is being passed through."""
+
+    arm: Branch
+    before: Ends
+    other_arms: Ends = ()
 
 
-def _from_command(script: str, step: "Step", target: str) -> list[str]:
-    """Where a command's file may be. Scripts run from the root or from their own folder."""
-    folder, paths = step.command.folder, []
-    if "\0" in folder:  # such as `cd "$(dirname "$0")/.."`
-        folder = folder.rpartition("\0")[2].lstrip("/")
-    inside = posixpath.normpath(posixpath.join(step.workdir, step.command.folder, target))
-    for origin, destination in reversed(step.copies):
-        rest = posixpath.relpath(inside, destination) if "\0" not in inside + destination else ".."
-        if rest == "." or rest == posixpath.basename(origin):
-            paths.append(origin)
-        elif "*" in origin:
-            paths.append(posixpath.join(posixpath.dirname(origin), rest))
-        if not rest.startswith(".."):
-            paths.append(posixpath.join(origin, rest))
-    if not step.copies:
-        paths.append(posixpath.join(folder, target))
-    starts = ["", posixpath.dirname(script)]
-    if "\0" in step.command.folder or step.workdir:
-        starts.reverse()
-    return [posixpath.join(start, path) for path in paths for start in starts]
+def _append(installs: list[Install], more: Iterable[Install], ends: Ends) -> Ends:
+    """Links `more` after `ends`, and gives the new ends.
+
+    Arms that install are alternatives. One of them is taken to run, even with no `else`.
+    """
+    choices: list[_Choice] = []
+    for install in more:
+        ends = _enter(choices, install.branches, ends)
+        installs.append(install._replace(after=ends))
+        ends = (len(installs) - 1,)
+    return _enter(choices, (), ends)
+
+
+def _enter(choices: list[_Choice], branches: Sequence[Branch], ends: Ends) -> Ends:
+    """Moves from the open `choices` into `branches`, and gives what an install there follows."""
+    depth = 0
+    while depth < min(len(choices), len(branches)) and choices[depth].arm == branches[depth]:
+        depth += 1
+    while len(choices) > depth:
+        choice = choices.pop()
+        ends = (*choice.other_arms, *ends)
+        is_shared = len(choices) == depth < len(branches)
+        if is_shared and choice.arm.statement == branches[depth].statement:
+            choices.append(_Choice(branches[depth], choice.before, ends))
+            ends = choice.before
+            break
+    choices += [_Choice(branch, ends) for branch in branches[len(choices) :]]
+    return ends

@@ -1,19 +1,17 @@
-"""Downloads during a build that can fail, or change, without any change to the repository."""
+"""Commands that fetch whatever is newest, or that hide why they fetch."""
 
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from nixl_checks.facts.view import View
 from nixl_checks.formats.jobs import read_jobs
-from nixl_checks.formats.kinds import kind_of, name_of
+from nixl_checks.formats.kinds import name_of
 from nixl_checks.formats.pip_commands import is_python, pip_call
 from nixl_checks.formats.steps import UNKNOWN, Job, Step, Word, whole_jobs
 from nixl_checks.formats.text import Source
-from nixl_checks.model.finding import Finding, Place, Related
+from nixl_checks.model.finding import Finding, Related
 
-_WORTH_PARSING = r"latest|\bclone\b|/dev/null"
 # On any host: GitHub Enterprise and mirrors of GitHub use the same path.
 _LATEST_RELEASE = r"/releases/latest(?![\w.-])"
 _DOWNLOADERS = ("curl", "wget", "gh", "aria2c", "pip", "pip3", "uv", "rpm", "dnf", "yum")
@@ -35,46 +33,13 @@ _CLONE_OPTIONS_WITH_A_VALUE = re.compile(
 )
 
 
-def reads(path: str) -> bool:
-    kind = kind_of(path)
-    return kind in ("dockerfile", "shell", "yaml", "wrap") or not (kind or "." in name_of(path))
-
-
-def check_file(source: Source, view: View) -> Iterator[Finding]:
-    if kind_of(source.path) == "wrap":
-        yield from _wrap(source)
-    elif re.search(_WORTH_PARSING, source.text):
-        jobs = read_jobs(source)
-        # Jobs may share steps, which are reported once.
-        found = [finding for job in jobs for finding in _floating_latest(job)]
-        for steps in whole_jobs(jobs):
-            found += [*_unpinned_clones(steps), *_silenced_probes(steps)]
-        yield from {(finding.place, finding.rule): finding for finding in found}.values()
-
-
-def _wrap(source: Source) -> Iterator[Finding]:
-    section, keys = "", {}
-    for number, line in enumerate(source.lines, 1):
-        if header := re.match(r"\s*\[([^]]*)\]", line):
-            if (section := header[1]) == "wrap-git":
-                yield Finding(
-                    "git-wrap",
-                    Place(source.path, number),
-                    "this wrap needs a live clone in every clean build, which fails more often "
-                    "than a download",
-                    "use a [wrap-file] with the release's tarball and its `source_hash`",
-                )
-        elif section == "wrap-file" and (pair := re.match(r"\s*(\w+)\s*[=:]\s*\S", line)):
-            keys[pair[1]] = number
-    for part in "source", "patch":
-        if f"{part}_url" in keys and f"{part}_hash" not in keys:
-            yield Finding(
-                "unhashed-wrap",
-                Place(source.path, keys[f"{part}_url"]),
-                f"nothing verifies what `{part}_url` downloads",
-                f"add `{part}_hash`, with the file's SHA-256",
-                subject=part,
-            )
+def judge_commands(source: Source) -> Iterator[Finding]:
+    jobs = read_jobs(source)
+    found = [finding for job in jobs for finding in _floating_latest(job)]
+    for steps in whole_jobs(jobs):
+        found += [*_unpinned_clones(steps), *_silenced_probes(steps)]
+    # Jobs may share steps, which are reported once.
+    yield from {(finding.place, finding.rule): finding for finding in found}.values()
 
 
 def _floating_latest(job: Job) -> Iterator[Finding]:
@@ -197,12 +162,9 @@ def _silenced_probes(steps: Sequence[Step]) -> Iterator[Finding]:
 
 def _installs(step: Step) -> bool:
     program, *rest = (word.text for word in step.command.unwrapped())
-    call = pip_call(step)
-    return (
-        not call.is_uninstall
-        if call
-        else name_of(program) in _INSTALLERS and bool({"install", "add"} & set(rest))
-    )
+    if call := pip_call(step):
+        return not call.manner.is_uninstall
+    return name_of(program) in _INSTALLERS and bool({"install", "add"} & set(rest))
 
 
 def _shown(word: Word) -> str:

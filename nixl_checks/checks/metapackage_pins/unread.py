@@ -1,0 +1,122 @@
+"""Lists the caps that would leak, in files whose installs no reader can follow."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
+
+from nixl_checks.checks.metapackage_pins.rows import family_rows, whole_name
+from nixl_checks.facts.installs import may_be_included
+from nixl_checks.facts.installs.clues import plain_text
+from nixl_checks.facts.installs.readers import read_install_file, reader_of, role_of
+from nixl_checks.facts.view import View
+from nixl_checks.formats.kinds import kind_of, name_of
+from nixl_checks.formats.text import Source
+from nixl_checks.model.finding import Skipped
+
+if TYPE_CHECKING:
+    from nixl_checks.checks.metapackage_pins.families import Family
+    from nixl_checks.formats.requirements import Wanted
+
+_PROSE_TEST_OR_DATA = r"""(?xi)
+    (?:^|/) (?: (?:unit_?)?tests? | testing | testdata | fixtures | __tests__ ) /
+  | (?:^|/) (?: test_[^/]* | conftest\.py | [^/]*[._](?:tests?|spec)\.\w+ ) $
+  | (?:^|/) (?: readme | changelog | changes | news | history | install | notice ) $
+  | \. (?: html? | po | pot | rmd | qmd | log ) $
+  | \. (?: bin | csv | tsv | jsonl | npy | pickle | pkl | pt | svg ) $
+"""
+_SPECIFIER = r"(?:[<>]=?|[=!~]=) ?\d[\w.*+]*"
+# A requirement's text, or a table's `name = "==1.0"`.
+_AFTER_NAME = rf"""(?x:
+    (?![\w.-]) (?P<extras> \[[\w, -]*\] )?
+    (?: (?: ["']?\ *[=:]\ * (?:\{{\ *version\ *=\ *)? ["'] | \ ? )
+        (?P<specifiers> (?-x:{_SPECIFIER}(?:, ?{_SPECIFIER})*) ) )?
+)"""
+
+
+def may_be_unread(path: str) -> bool:
+    if kind_of(path) in ("markdown", "prose") or re.search(_PROSE_TEST_OR_DATA, path):
+        return False
+    reader = reader_of(path)
+    return reader is None or reader.is_partial
+
+
+def unread_caps(source: Source, view: View) -> Iterator[Skipped]:
+    declared = view.options.get("families", {})
+    text = plain_text(source)
+    fronts = [name for name in family_rows(declared) if name in text and _is_capped(name, text)]
+    if not fronts or kind_of(source.path, source.text) == "shell" or _is_included(source, view):
+        return
+    from nixl_checks.checks.metapackage_pins.families import load_families
+
+    families = load_families(declared)
+    for name in sorted(set(fronts) - _names_read(source, view)):
+        yield from _leaking(source, text, families[name])
+
+
+def _is_included(source: Source, view: View) -> bool:
+    """Whether it is a list of requirements under an unusual name, which an install file names."""
+    name = name_of(source.path)
+    if role_of(source.path) == "project" or not may_be_included(source) or not name.isascii():
+        return False
+    return any(role_of(path) and path != source.path for path in view.search([name]))
+
+
+def _mentions(name: str, text: str) -> Iterator[re.Match[str]]:
+    """Where a package is named, other than in a comment or an import."""
+    for match in re.finditer(whole_name(name) + _AFTER_NAME, text):
+        before = text[max(0, match.start() - 200) : match.start()].rpartition("\n")[2]
+        if not re.search(r"(?<!\S)(?:#|//)|^\s*/?\*|\b(?:import|from) $", before):
+            yield match
+
+
+def _is_capped(name: str, text: str) -> bool:
+    if not re.search(whole_name(name) + r"""[ "']?[\[<>=~!:]""", text):
+        return False
+    return any(re.search("<|[=~]=", match["specifiers"] or "") for match in _mentions(name, text))
+
+
+def _names_read(source: Source, view: View) -> set[str]:
+    """The packages that the file's reader has found, if it has one."""
+    from nixl_checks.formats.projects import Project
+    from nixl_checks.formats.requirements import Wanted
+
+    facts = view.peek(read_install_file, source.path)
+    if isinstance(facts, Project):
+        lists = [facts.dependencies, facts.build_requires, *facts.extras.values()]
+        lists += facts.groups.values()
+        lists += [facts.uv.limits, facts.uv.build_limits] if facts.uv else []
+    else:
+        lists = [call.items for job in facts or () for call in job.calls]
+    return {item.name for items in lists for item in items if isinstance(item, Wanted)}
+
+
+def _leaking(source: Source, text: str, family: "Family") -> Iterator[Skipped]:
+    """The first cap that would leak, if it were installed with each backend that the file names."""
+    from nixl_checks.checks.metapackage_pins.leaks import Leak, find_leaks
+    from nixl_checks.facts.installs.records import Install, InstallSet
+
+    backends = [each for name in family.backends for each in _wanted(source, text, name).values()]
+    for front in _wanted(source, text, family.name).values():
+        install = Install((front, *backends), (), (), frozenset())
+        found = find_leaks(family, InstallSet((install,), frozenset()))
+        if leaks := sorted({each.name for each in found if isinstance(each, Leak)}):
+            yield Skipped(
+                source.path,
+                f"line {front.place.line}: `{front.requirement}` would not hold "
+                f"{', '.join(leaks)}, but how this file installs it cannot be followed",
+            )
+            return
+
+
+def _wanted(source: Source, text: str, name: str) -> "Mapping[str, Wanted]":
+    """The first mention of each requirement on a package."""
+    from nixl_checks.formats.requirements import Wanted, read_requirement
+
+    found: dict[str, Wanted] = {}
+    for match in _mentions(name, text) if name in text else ():
+        written = name + (match["extras"] or "") + (match["specifiers"] or "").rstrip(".")
+        if written not in found:
+            item = read_requirement(written, source.place(match.start()))
+            if isinstance(item, Wanted):
+                found[written] = item
+    return found

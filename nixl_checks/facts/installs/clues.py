@@ -1,0 +1,87 @@
+"""Tells from a file's text alone, with no parser, whether its installs can interest a check."""
+
+import re
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple
+
+from nixl_checks.facts.installs.readers import may_install, role_of
+from nixl_checks.facts.view import View
+from nixl_checks.formats.text import Source
+
+_NAMES_A_FILE = r"""(?x)
+    (?i:pip) (?:[^\n&;|]|\\\n){0,2000}? \s (?: -[a-zA-Z]*[rc] | --(?:req|con|over|exc|gr) | sync )
+  | -(?:r|c|-requirem\w*|-constr\w*|-overrid\w*) [\s="']* [^\s"']{1,200} \.(?:txt|in|pip|lock)\b
+  | (?:PIP|UV)_(?:REQUIREMENT|CONSTRAINT|OVERRIDE|EXCLUDE|CONFIG_FILE) | \[testenv | pip\ *:
+"""
+_HAS_DYNAMIC_FILES = r"\bfile *:|(?s:setuptools\.dynamic.*(?:dependencies|\.txt))"
+
+
+class Clue(NamedTuple):
+    """A word in lower case and with `-` for `_`, and a pattern that such text must also hold."""
+
+    word: str
+    pattern: str = ""
+
+
+# An install is of interest if its files hold every clue of one of these groups.
+Interest = tuple[frozenset[Clue], ...]
+
+
+class Screen:
+    def __init__(self, view: View, interest: Callable[[], Interest] | None) -> None:
+        self._view = view
+        self._get_interest = interest
+
+    def passes(self, path: str) -> bool:
+        """Whether a file is worth parsing. One that names other files always is."""
+        view = self._view
+        if role_of(path) != "commands":
+            return True
+        if not view.facts(may_install, path):
+            return False
+        if not self._get_interest or view.facts(_names_a_file, path):
+            return True
+        clues = view.facts(_clues, path, self._interest) or frozenset()
+        if self._is_enough(clues):
+            return True
+        # A command may install any project, and uv may read any project's settings.
+        return self._is_enough(clues | self._in_projects)
+
+    @cached_property
+    def _interest(self) -> Interest:
+        return self._get_interest() if self._get_interest else ()
+
+    def _is_enough(self, clues: frozenset[Clue]) -> bool:
+        return any(group <= clues for group in self._interest)
+
+    @cached_property
+    def _in_projects(self) -> frozenset[Clue]:
+        found: set[Clue] = set()
+        for path in self._view.paths(_is_project_or_settings):
+            found.update(self._view.peek(_project_clues, path, self._interest) or ())
+        return frozenset(found)
+
+
+def plain_text(source: Source) -> str:
+    return source.text.lower().replace("_", "-")
+
+
+def _is_project_or_settings(path: str) -> bool:
+    return path.endswith((".toml", "setup.py", "setup.cfg")) and bool(role_of(path))
+
+
+def _names_a_file(source: Source) -> bool:
+    return bool(re.search(_NAMES_A_FILE, source.text))
+
+
+def _clues(source: Source, interest: Interest) -> frozenset[Clue]:
+    text = plain_text(source)
+    wanted = frozenset().union(*interest)
+    return frozenset(clue for clue in wanted if clue.word in text and re.search(clue.pattern, text))
+
+
+def _project_clues(source: Source, interest: Interest) -> frozenset[Clue]:
+    if re.search(_HAS_DYNAMIC_FILES, source.text):  # which may hold anything
+        return frozenset().union(*interest)
+    return _clues(source, interest)

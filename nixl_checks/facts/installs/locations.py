@@ -1,0 +1,56 @@
+"""Where in the repository a path that an install names may be."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterable
+from fnmatch import fnmatchcase
+
+from nixl_checks.facts.view import View
+from nixl_checks.formats.steps import UNKNOWN, Step
+
+# Gives the paths that a written one may stand for, the likeliest first.
+Locate = Callable[[str], list[str]]
+
+
+def first_file(view: View, candidates: Iterable[str]) -> str | None:
+    paths = filter(is_inside, map(posixpath.normpath, candidates))
+    return next(filter(view.has_file, paths), None)
+
+
+def is_inside(path: str) -> bool:
+    return not re.match(r"/|\.\.(?:/|$)|.*\0", posixpath.normpath(path))
+
+
+def from_folders(folders: Iterable[str], target: str) -> list[str]:
+    return [posixpath.join(folder, target) for folder in folders]
+
+
+def from_command(script: str, step: Step, target: str) -> list[str]:
+    """Scripts run from the root or from their own folder. An image has what was copied into it."""
+    folder = step.command.folder
+    if step.copies:
+        paths = _origins(step, posixpath.normpath(posixpath.join(step.workdir, folder, target)))
+    elif UNKNOWN in folder:  # such as `cd "$(dirname "$0")/.."`
+        paths = [posixpath.join(folder.rpartition(UNKNOWN)[2].lstrip("/"), target)]
+    else:
+        paths = [posixpath.join(folder, target)]
+    starts = ["", posixpath.dirname(script)]
+    if UNKNOWN in folder or step.workdir:
+        starts.reverse()
+    return [posixpath.join(start, path) for path in paths for start in starts]
+
+
+def _origins(step: Step, in_image: str) -> list[str]:
+    """The paths of the build context that may have been copied to `in_image`."""
+    paths = []
+    for origin, destination in reversed(step.copies):
+        if UNKNOWN in in_image + destination:
+            continue
+        rest = posixpath.relpath(in_image, destination)
+        if rest in (".", posixpath.basename(origin)):
+            paths.append(origin)
+        elif "*" in origin and fnmatchcase(rest, posixpath.basename(origin)):
+            paths.append(posixpath.join(posixpath.dirname(origin), rest))
+        if not rest.startswith(".."):
+            paths.append(posixpath.join(origin, rest))
+    return paths

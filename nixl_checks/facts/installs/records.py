@@ -1,0 +1,51 @@
+"""Installs, and the sets of them that build environments."""
+
+from typing import NamedTuple
+
+from nixl_checks.formats.pip_commands import Manner
+from nixl_checks.formats.requirements import Index, Problem, Wanted
+from nixl_checks.formats.steps import Branch, Command
+
+
+class Install(NamedTuple):
+    """What one resolver sees at one time."""
+
+    wanted: tuple[Wanted, ...]
+    problems: tuple[Problem, ...]
+    indexes: tuple[Index, ...]
+    # The packages whose requirements uv replaces with those in `wanted`, or drops.
+    overridden: frozenset[str]
+    manner: Manner = Manner()
+    command: Command | None = None
+    # Specifiers for the Python that it is installed into.
+    python: str = ""
+    # The positions in its set of the installs that it may come straight after; see `InstallSet`.
+    after: tuple[int | None, ...] = (None,)
+
+    @property
+    def branches(self) -> tuple[Branch, ...]:
+        """The branches that decide whether it runs. A condition's own command always does."""
+        branches = self.command.branches if self.command else ()
+        return tuple(branch for branch in branches if not branch.arm.endswith("condition"))
+
+    def indexes_for(self, package: str) -> list[Index]:
+        """The indexes that are searched, in uv's order. With no default one, PyPI comes last."""
+        if own := [index for index in self.indexes if index.package == package]:
+            return own
+        shared = [index for index in self.indexes if not index.package]
+        default = [index for index in shared if index.kind == "default"]
+        return [index for index in shared if index.kind == "extra"] + default[-1:]
+
+
+class InstallSet(NamedTuple):
+    """Installs that build an environment, or several that begin alike.
+
+    The arms of an `if` follow the same install, and so do two stages built on one. None stands for
+    the empty environment.
+    """
+
+    installs: tuple[Install, ...]
+    files: frozenset[str]  # those that were read, or looked for in vain
+    # The positions of the installs that complete an environment.
+    ends: tuple[int | None, ...] = (0,)
+    is_linux: bool = False  # known to be

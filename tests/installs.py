@@ -1,0 +1,56 @@
+"""Runs the install checks on a commit in this process, which keeps long tables quick."""
+
+import json
+
+from nixl_checks.checks.table import CHECKS
+from nixl_checks.engine.runner import Run
+from nixl_checks.facts.files import Files
+from nixl_checks.facts.scope import Scope
+from nixl_checks.repo.git import Git
+from nixl_checks.repo.snapshot import CommitSnapshot
+from nixl_checks.settings.loading import Flags, load
+
+R = "requirements.txt"
+PIN, CAP = "nixl==0.9.0", "nixl-cu12==0.9.0"
+WHEELS = "https://example.invalid/pytorch/whl"
+PINS = "metapackage-pins", "pin-conflicts"
+
+
+def project(*lines, name="demo"):
+    """A pyproject.toml in which the first of `lines` is line 3."""
+    return "\n".join(["[project]", f'name = "{name}"', *lines, ""])
+
+
+def notebook(*lines):
+    """A notebook with one cell, in which the first of `lines` is on line 6."""
+    cell = {"cell_type": "code", "source": [f"{line}\n" for line in lines]}
+    return json.dumps({"cells": [cell]}, indent=1)
+
+
+def judged(repo, select=PINS, named=None):
+    git = Git(str(repo.root))
+    try:
+        snapshot = CommitSnapshot(git, repo.git("rev-parse", "HEAD"))
+        files = Files(snapshot)
+        settings = load(CHECKS, files.source, str(repo.root), Flags(select=select))
+        return Run(
+            files, settings, Scope.only(named) if named else Scope.everything(snapshot)
+        ).result()
+    finally:
+        git.close()
+
+
+def verdict(repo, files, select=PINS):
+    """Each finding's place with the lines that it advises, and each skipped file after a `?`."""
+    repo.commit(files)
+    result = judged(repo, select)
+    assert not any(each.failed for each in result.skipped), result.skipped
+    for finding in result.findings:  # a hook that is given only that file agrees
+        assert finding in judged(repo, select, [finding.place.path]).findings
+    found = [
+        " ".join(
+            [str(each.place), *(line for line in each.remedy.split("\n")[1:] if line[:3] != "or ")]
+        )
+        for each in result.findings
+    ]
+    return " | ".join([*found, *sorted({f"?{each.path}" for each in result.skipped})])
