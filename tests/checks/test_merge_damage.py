@@ -66,6 +66,7 @@ SOUND = [
     ("a.py", "try: a\nexcept* B: c\ntry: a\nexcept B, C: d\nif a: type B = c\n"),
     ("a.py", "lazy import a\nb = [*c for c in d], {**c for c in d}, type[a]\n"),
     ("a.py", "key = <YOUR_KEY>\n"),
+    ("a.sh", "A=<PATH> (e.g., /a)\nB=<PATH> \\\n  (or /b)\n"),
     ("a.json", '{"port": <PORT>}'),
     ("a.sh", "A=<PATH_TO_DATA>\nexport B=<name of your queue>\ncd </path/to/it>\n"),
     ("a.sh", '#!/bin/sh\n"exec" "python3" "$0"\nprint(1)\n'),

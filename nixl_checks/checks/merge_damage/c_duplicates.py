@@ -1,10 +1,13 @@
 """duplicate-definition in C, C++ and CUDA: a name defined twice in one scope and `#if` branch."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Hashable, Iterator
+from operator import attrgetter
 
 from nixl_checks.checks.merge_damage.damage import MOST_FINDINGS, defined_twice, is_template
 from nixl_checks.facts.cpp.definitions import Definition, definitions
+from nixl_checks.facts.cpp.directives import Directive
 from nixl_checks.facts.cpp.scopes import Scope, scopes, statements
 from nixl_checks.facts.cpp.unit import Unit, read_unit
 from nixl_checks.formats.kinds import suffix_of
@@ -20,35 +23,39 @@ _PICKS_A_TARGET = r"^(?:omp .*variant|GCC target|clang attribute|pop_macro)"
 def duplicate_definitions(source: Source) -> Iterator[Finding]:
     unit = read_unit(source.text)
     is_c = suffix_of(source.path) in ("c", "h")
-    left = MOST_FINDINGS
-    for scope in scopes(unit):
-        seen: dict[tuple[Hashable, int], Definition] = {}
-        for again in definitions(scope, is_c):
-            _, _, branch = again.statement
-            first = seen.setdefault((again.key, branch), again)
-            if first is again or not left:
-                continue
-            left -= 1
-            if _may_differ(unit, scope, first, again):
-                seen[again.key, branch] = again
-            elif not is_template(source):
-                places = _place(source, unit, first), _place(source, unit, again)
-                yield defined_twice(again.what, again.name, *places)
+    pairs = [pair for scope in scopes(unit) for pair in _repeats(unit, scope, is_c)]
+    for first, again in pairs[:MOST_FINDINGS] if pairs and not is_template(source) else ():
+        places = _place(source, unit, first), _place(source, unit, again)
+        yield defined_twice(again.what, again.name, *places)
 
 
-def _may_differ(unit: Unit, scope: Scope, first: Definition, again: Definition) -> bool:
-    """Whether a macro between the two may give them other names, or other scopes."""
-    (_, start, _), (text, end, _) = first.statement, again.statement
+def _repeats(unit: Unit, scope: Scope, is_c: bool) -> Iterator[tuple[Definition, Definition]]:
+    seen: dict[tuple[Hashable, int], Definition] = {}
+    borders = None  # where a macro may end this scope and begin another
+    for again in definitions(scope, is_c):
+        text, end, branch = again.statement
+        first = seen.get((again.key, branch))
+        seen[again.key, branch] = again
+        if not first:
+            continue
+        _, start, _ = first.statement
+        if borders is None:
+            borders = [at for each, at, _ in statements(scope) if re.search(_SCOPE_MACRO, each)]
+        is_one_scope = bisect_right(borders, start) == bisect_right(borders, end)
+        if is_one_scope and not _may_be_renamed(text, unit.directives, start, end):
+            yield first, again
+
+
+def _may_be_renamed(text: str, directives: list[Directive], start: int, end: int) -> bool:
+    """Whether a directive between two offsets may give `text` another meaning."""
     words = set(re.findall(r"\w+", text))
-    for directive in unit.directives:
-        if start <= directive.start < end:
-            name = re.match(r"\w*", directive.rest)
-            if directive.name == "include" or re.search(_PICKS_A_TARGET, directive.rest):
-                return True
-            if directive.name in ("define", "undef") and name and name[0] in words:
-                return True
-    between = (text for text, offset, _ in statements(scope) if start < offset <= end)
-    return any(re.search(_SCOPE_MACRO, text) for text in between)
+    first, last = (bisect_left(directives, at, key=attrgetter("start")) for at in (start, end))
+    for name, rest, _, _ in directives[first:last]:
+        if name == "include" or (name == "pragma" and re.search(_PICKS_A_TARGET, rest)):
+            return True
+        if name in ("define", "undef") and words.intersection(re.findall(r"^\w+", rest)):
+            return True
+    return False
 
 
 def _place(source: Source, unit: Unit, definition: Definition) -> Place:

@@ -9,6 +9,8 @@ from nixl_checks.model.errors import Unjudgeable
 
 # `<PATH_TO_DATA>` or `<name of your queue>`, but not the `<in >out` of redirections.
 _PLACEHOLDER = r"(?<![<\\])<(?:[A-Za-z_][^<>\n;&$]{0,100}|[./~][^<>\s;&$]{1,100})(?<![\s=-])>"
+# A hint after one, such as `(e.g., /data)`, goes with it.
+_HINT = r"(?:[ \t]|\\\n){1,200}\([^()]{1,200}\)"
 _FILLED_KINDS = ("json", "python", "shell", "toml", "yaml")
 # How other languages begin, and the kinds of file in which such a line proves it.
 _OPENINGS = {
@@ -41,7 +43,11 @@ def unless_on_purpose(source: Source, kind: str, damage: Damage, judge: Judge) -
     if kind not in _FILLED_KINDS:
         return damage
     value = "1" if kind in ("json", "toml") else "x"
-    text = re.sub(_PLACEHOLDER, lambda match: value * len(match[0]), source.text)
+
+    def fill(match: re.Match[str]) -> str:
+        return value * len(match[1]) + re.sub(r"[^\\\n]", " ", match[2] or "")
+
+    text = re.sub(f"({_PLACEHOLDER})({_HINT})?", fill, source.text)
     if text == source.text or not (filled := decode(source.path, text.encode())):
         return damage
     left = judge(filled)
