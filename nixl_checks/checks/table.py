@@ -34,12 +34,6 @@ def _metapackage_pins() -> RepositoryCheck:
     return metapackage_pins
 
 
-def _metapackage_pins_by_file() -> FileCheck:
-    from nixl_checks.checks import metapackage_pins
-
-    return metapackage_pins
-
-
 def _version_drift() -> RepositoryCheck:
     from nixl_checks.checks import version_drift
 
@@ -126,7 +120,6 @@ _TABLE = (
         "metapackage-pins",
         ("unpinned-backend", "mismatched-backend"),
         default=True,
-        by_file=_metapackage_pins_by_file,
         by_repository=_metapackage_pins,
         options={
             "families": TableOf(

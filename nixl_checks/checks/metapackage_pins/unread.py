@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from nixl_checks.checks.metapackage_pins.rows import family_rows, whole_name
+from nixl_checks.checks.metapackage_pins.rows import Rows, family_rows, whole_name
 from nixl_checks.facts.installs import may_be_included
 from nixl_checks.facts.installs.clues import plain_text
 from nixl_checks.facts.installs.readers import read_install_file, reader_of, role_of
@@ -17,12 +17,11 @@ if TYPE_CHECKING:
     from nixl_checks.checks.metapackage_pins.families import Family
     from nixl_checks.formats.requirements import Wanted
 
-_PROSE_TEST_OR_DATA = r"""(?xi)
+_PROSE_OR_TEST = r"""(?xi)
     (?:^|/) (?: (?:unit_?)?tests? | testing | testdata | fixtures | __tests__ ) /
   | (?:^|/) (?: test_[^/]* | conftest\.py | [^/]*[._](?:tests?|spec)\.\w+ ) $
   | (?:^|/) (?: readme | changelog | changes | news | history | install | notice ) $
   | \. (?: html? | po | pot | rmd | qmd | log ) $
-  | \. (?: bin | csv | tsv | jsonl | npy | pickle | pkl | pt | svg ) $
 """
 _SPECIFIER = r"(?:[<>]=?|[=!~]=) ?\d[\w.*+]*"
 # A requirement's text, or a table's `name = "==1.0"`.
@@ -34,23 +33,31 @@ _AFTER_NAME = rf"""(?x:
 
 
 def may_be_unread(path: str) -> bool:
-    if kind_of(path) in ("markdown", "prose") or re.search(_PROSE_TEST_OR_DATA, path):
+    """Compiled code installs nothing, and is most of a repository's text."""
+    if kind_of(path) in ("markdown", "prose", "c", "rust") or re.search(_PROSE_OR_TEST, path):
         return False
     reader = reader_of(path)
     return reader is None or reader.is_partial
 
 
-def unread_caps(source: Source, view: View) -> Iterator[Skipped]:
-    declared = view.options.get("families", {})
-    text = plain_text(source)
-    fronts = [name for name in family_rows(declared) if name in text and _is_capped(name, text)]
-    if not fronts or kind_of(source.path, source.text) == "shell" or _is_included(source, view):
-        return
-    from nixl_checks.checks.metapackage_pins.families import load_families
+def unread_caps(view: View, paths: list[str], declared: Rows) -> Iterator[Skipped]:
+    names = tuple(family_rows(declared)) if paths else ()
+    for path in paths:
+        if not (capped := view.peek(_capped, path, names)):
+            continue
+        from nixl_checks.checks.metapackage_pins.families import load_families
 
-    families = load_families(declared)
-    for name in sorted(set(fronts) - _names_read(source, view)):
-        yield from _leaking(source, text, families[name])
+        source = view.source(path)
+        if source and not _is_included(source, view):
+            for name in sorted(capped - _names_read(source, view)):
+                yield from view.peek(_leaking, path, load_families(declared)[name]) or ()
+
+
+def _capped(source: Source, names: tuple[str, ...]) -> frozenset[str]:
+    if kind_of(source.path, source.text) == "shell":
+        return frozenset()
+    text = plain_text(source)
+    return frozenset(name for name in names if name in text and _is_capped(name, text))
 
 
 def _is_included(source: Source, view: View) -> bool:
@@ -90,22 +97,23 @@ def _names_read(source: Source, view: View) -> set[str]:
     return {item.name for items in lists for item in items if isinstance(item, Wanted)}
 
 
-def _leaking(source: Source, text: str, family: "Family") -> Iterator[Skipped]:
+def _leaking(source: Source, family: "Family") -> list[Skipped]:
     """The first cap that would leak, if it were installed with each backend that the file names."""
     from nixl_checks.checks.metapackage_pins.leaks import Leak, find_leaks
     from nixl_checks.facts.installs.records import Install, InstallSet
 
+    text = plain_text(source)
     backends = [each for name in family.backends for each in _wanted(source, text, name).values()]
     for front in _wanted(source, text, family.name).values():
         install = Install((front, *backends), (), (), frozenset())
         found = find_leaks(family, InstallSet((install,), frozenset()))
         if leaks := sorted({each.name for each in found if isinstance(each, Leak)}):
-            yield Skipped(
-                source.path,
+            cause = (
                 f"line {front.place.line}: `{front.requirement}` would not hold "
-                f"{', '.join(leaks)}, but how this file installs it cannot be followed",
+                f"{', '.join(leaks)}, but how this file installs it cannot be followed"
             )
-            return
+            return [Skipped(source.path, cause)]
+    return []
 
 
 def _wanted(source: Source, text: str, name: str) -> "Mapping[str, Wanted]":

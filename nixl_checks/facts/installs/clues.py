@@ -9,11 +9,17 @@ from nixl_checks.facts.installs.readers import may_install, role_of
 from nixl_checks.facts.view import View
 from nixl_checks.formats.text import Source
 
-_NAMES_A_FILE = r"""(?x)
-    (?i:pip) (?:[^\n&;|]|\\\n){0,2000}? \s (?: -[a-zA-Z]*[rc] | --(?:req|con|over|exc|gr) | sync )
-  | -(?:r|c|-requirem\w*|-constr\w*|-overrid\w*) [\s="']* [^\s"']{1,200} \.(?:txt|in|pip|lock)\b
-  | (?:PIP|UV)_(?:REQUIREMENT|CONSTRAINT|OVERRIDE|EXCLUDE|CONFIG_FILE) | \[testenv | pip\ *:
-"""
+# Each begins with plain text, which makes it quick to search for.
+_NAMES_A_FILE = (
+    r"pip(?:[^\n&;|]|\\\n){0,2000}?\s"
+    r"(?:-[a-z]*[rc]|--(?:requirem|cons|overr|gr|excludes?[ =])|sync)",
+    r"""-(?<!\w-)(?:r|c|-(?:requirem|cons|overr)\w*)"""
+    r"""[\s="']*[^\s"']{1,200}\.(?:txt|in|pip|lock)\b""",
+    r"pip(?:-requirement|-constraint| *:)",
+    r"uv-(?:constraint|override|exclude|config-file)",
+    r"--config-file",
+    r"\[testenv",
+)
 _HAS_DYNAMIC_FILES = r"\bfile *:|(?s:setuptools\.dynamic.*(?:dependencies|\.txt))"
 
 
@@ -72,7 +78,8 @@ def _is_project_or_settings(path: str) -> bool:
 
 
 def _names_a_file(source: Source) -> bool:
-    return bool(re.search(_NAMES_A_FILE, source.text))
+    text = plain_text(source)
+    return any(re.search(pattern, text) for pattern in _NAMES_A_FILE)
 
 
 def _clues(source: Source, interest: Interest) -> frozenset[Clue]:

@@ -5,6 +5,7 @@ Each reader imports its parser when it is first used.
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from nixl_checks.formats.kinds import kind_of, name_of, suffix_of
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from nixl_checks.formats.projects import Project, UvSettings
     from nixl_checks.formats.requirements import Item
 
-_PIP_COMMAND = r"(?i)pip(?:[^\n]|\\\n){0,200}(?:install|sync)"
+_PIP_COMMAND = r"pip(?:[^\n]|\\\n){0,200}?(?:install|sync)"
 
 
 class Reader(NamedTuple):
@@ -24,7 +25,7 @@ class Reader(NamedTuple):
     # Commands give jobs, and no other file includes them. A list gives items.
     role: Literal["commands", "project", "list", "uv settings"]
     read: Callable[[Source], Any]
-    # A file in which this pattern is not found installs nothing.
+    # A file installs nothing unless this pattern is found in its text, in lower case.
     sign: str = ""
     # Such a file may hold requirements in places that the reader does not know.
     is_partial: bool = False
@@ -111,7 +112,7 @@ _READERS = (
     Reader("setup.cfg", "project", _setup_cfg, is_partial=True),
     Reader("uv.toml", "uv settings", uv_toml),
     Reader("<shell> <dockerfile>", "commands", _script, _PIP_COMMAND),
-    Reader("<yaml>", "commands", _yaml, rf"{_PIP_COMMAND}|\bpip *:", is_partial=True),
+    Reader("<yaml>", "commands", _yaml, rf"{_PIP_COMMAND}|pip *:", is_partial=True),
     Reader("Makefile* makefile GNUmakefile *.mk", "commands", _makefile, _PIP_COMMAND, True),
     Reader("Jenkinsfile* *.jenkinsfile *.groovy", "commands", _jenkinsfile, _PIP_COMMAND, True),
     Reader("*.ipynb", "commands", _notebook, _PIP_COMMAND),
@@ -122,6 +123,7 @@ _PERHAPS_A_SCRIPT = Reader("", "commands", _script, _PIP_COMMAND, is_partial=Tru
 _BY_FILES = {files: reader for reader in _READERS for files in reader.files.split()}
 
 
+@lru_cache(maxsize=4096)
 def reader_of(path: str) -> Reader | None:
     name, kind = name_of(path), kind_of(path)
     if reader := _BY_FILES.get(name) or _BY_FILES.get(f"<{kind}>"):
@@ -141,7 +143,7 @@ def role_of(path: str) -> str:
 
 def may_install(source: Source) -> bool:
     reader = reader_of(source.path)
-    return bool(reader and re.search(reader.sign, source.text))
+    return bool(reader and re.search(reader.sign, source.text.lower()))
 
 
 def read_install_file(source: Source) -> Any:
