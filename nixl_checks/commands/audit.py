@@ -3,10 +3,12 @@
 import os
 from collections.abc import Callable
 from contextlib import ExitStack
+from copy import copy
 
 from nixl_checks.checks.version_drift.survey import survey_all
 from nixl_checks.commands import opening
 from nixl_checks.commands.options import Options
+from nixl_checks.engine.baseline import match_entries
 from nixl_checks.engine.replay import replay
 from nixl_checks.engine.runner import Run
 from nixl_checks.engine.unused_suppressions import unused_suppressions
@@ -16,33 +18,21 @@ from nixl_checks.facts.versions.survey import Survey
 from nixl_checks.model.errors import Refusal
 from nixl_checks.repo.cloning import is_url, temporary_clone, without_credentials
 from nixl_checks.repo.git import Git
+from nixl_checks.repo.history import read_commit
+from nixl_checks.repo.remotes import forge_of, remote_url
 from nixl_checks.report import deliver, exit_code, render, summary
 from nixl_checks.report.audit import Audit
 from nixl_checks.report.progress import progress_bars
-from nixl_checks.settings.loading import Settings
 from nixl_checks.system.workers import Progress
+
+Bars = Callable[[str], Progress]  # adds a bar with a label
 
 
 def run(options: Options) -> int:
     opening.enter_folder(options)
-    target = options.target or Git().root
-    with ExitStack() as clone:
+    with ExitStack() as cleanup:
         with progress_bars() as bar:
-            if os.path.isdir(target):
-                git = Git(target)
-                name = os.path.basename(git.root)
-            elif is_url(target):
-                git = Git(clone.enter_context(temporary_clone(target, bar("Cloning"))))
-                name = without_credentials(target)
-            else:
-                raise Refusal(f"{target} is neither a folder nor a git URL")
-            folder = "."
-            if git.has_work_tree:
-                folder = opening.repository_path(git, os.path.realpath(target))
-            elif options.rev is None:
-                options.rev = "HEAD"
-            files, settings = opening.read_snapshot(git, options)
-            done = _audit(name, files, settings, folder, options.history, bar)
+            done, files = _audit(options.target or Git().root, options, bar, cleanup)
         deliver(lambda colour: _report(done, files, options.format, colour), options.output)
     if options.html:
         from nixl_checks.report.html import page
@@ -51,38 +41,58 @@ def run(options: Options) -> int:
     return exit_code(done.result, options.strict)
 
 
-def _audit(
-    name: str,
-    files: Files,
-    settings: Settings,
-    folder: str,
-    span: str | None,
-    bar: Callable[[str], Progress],
-) -> Audit:
-    """Audit the files under `folder` and, with `span`, the commits in that range."""
+def _audit(target: str, options: Options, bar: Bars, cleanup: ExitStack) -> tuple[Audit, Files]:
+    """The files can be read until `cleanup` closes."""
+    git = _open(target, bar, cleanup)
+    cleanup.callback(git.close)
+    remote, name, folder = remote_url(git), os.path.basename(git.root), "."
+    if git.has_work_tree:
+        folder = opening.repository_path(git, os.path.realpath(target))
+    else:
+        name, options = remote or name, copy(options)
+        options.rev = options.rev or "HEAD"
+    files, settings = opening.read_snapshot(git, options)
+    baseline = opening.read_baseline(files) or []
     scope, prefix = Scope.everything(files.snapshot), ""
     if folder != ".":
         prefix = f"{folder}/"
         scope = Scope.only([path for path in scope.paths if path.startswith(prefix)])
-    run = Run(files, settings, scope)
-    result = run.result(bar("Checking"))
+    checks = Run(files, settings, scope)
+    result = checks.result(bar("Checking"))
     if not result.files_checked:
         raise Refusal(f"no files were checked in {name}: none is tracked, text and not excluded")
     surveys: list[Survey] = []
-    if "version-drift" in run.views:
+    if "version-drift" in checks.views:
         surveys, _ = survey_all(opening.whole_view("version-drift", files, settings))
     history = None
-    if span is not None:
-        history = replay(files.snapshot.git, settings, span, prefix, bar("Replaying"))
-    unused = unused_suppressions(run, result)
-    return Audit(name, files.snapshot.description, result, unused, surveys, history)
+    if options.history is not None:
+        history = replay(git, settings, options.history, prefix, bar("Replaying"))
+    head = files.snapshot.head
+    audit = Audit(
+        name,
+        files.snapshot.description,
+        read_commit(git, head) if head else None,
+        forge_of(remote or ""),
+        result,
+        frozenset(match_entries(baseline, result.findings, files) if baseline else ()),
+        unused_suppressions(checks, result),
+        surveys,
+        history,
+    )
+    return audit, files
+
+
+def _open(target: str, bar: Bars, cleanup: ExitStack) -> Git:
+    if os.path.isdir(target):
+        return Git(target)
+    if is_url(target):
+        return Git(cleanup.enter_context(temporary_clone(target, bar("Cloning"))))
+    raise Refusal(f"{without_credentials(target)} is neither a folder nor a git URL")
 
 
 def _report(done: Audit, files: Files, form: str, colour: bool) -> str:
     if form == "json":
         return summary.as_json(done)
-    return (
-        summary.as_text(done, colour)
-        if form == "text"
-        else render(form, done.result, files, colour)
-    )
+    if form == "text":
+        return summary.as_text(done, colour)
+    return render(form, done.result, files, colour)

@@ -54,6 +54,10 @@ def parse_commit(line: bytes) -> Commit:
     )
 
 
+def read_commit(git: Git, oid: str) -> Commit:
+    return parse_commit(git.run("rev-list", "-1", *LOG_FORMAT, oid, "--"))
+
+
 class Differ:
     """Compares commits with their parents through one running `git diff-tree`."""
 

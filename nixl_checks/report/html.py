@@ -38,7 +38,7 @@ def page(audit: Audit) -> str:
         script=script,
         policy="default-src 'none'; img-src data:; "
         f"style-src {_digest(style)}; script-src {_digest(script)}",
-        rules=summary.by_rule(findings),
+        rules=summary.by_rule(audit),
         worst_files=summary.worst_files(findings),
         checks=sorted({finding.check for finding in findings}),
         tables=[(survey, versions.rows(survey)) for survey in audit.surveys],

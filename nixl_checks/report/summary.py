@@ -1,8 +1,8 @@
 """An audit as text or JSON."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 from nixl_checks.engine.replay import Episode, History
 from nixl_checks.model.finding import Finding
@@ -15,11 +15,24 @@ from nixl_checks.report.text import skipped_lines, totals
 _WORST_FILES = 10
 
 
-def by_rule(findings: Sequence[Finding]) -> list[tuple[str, int, int]]:
-    """Each rule with its numbers of findings and of fixable ones, most frequent first."""
-    counts = Counter(f"{finding.check}/{finding.rule}" for finding in findings)
-    fixable = Counter(f"{finding.check}/{finding.rule}" for finding in findings if finding.edits)
-    return [(rule, count, fixable[rule]) for rule, count in counts.most_common()]
+class RuleRow(NamedTuple):
+    rule: str
+    findings: int
+    fixable: int
+    excused: int
+
+
+def by_rule(audit: Audit) -> list[RuleRow]:
+    """The most frequent first."""
+
+    def counts(findings: Iterable[Finding]) -> Counter[str]:
+        return Counter(f"{finding.check}/{finding.rule}" for finding in findings)
+
+    findings = audit.result.findings
+    fixable, excused = counts(each for each in findings if each.edits), counts(audit.excused)
+    return [
+        RuleRow(rule, n, fixable[rule], excused[rule]) for rule, n in counts(findings).most_common()
+    ]
 
 
 def worst_files(findings: Sequence[Finding]) -> list[tuple[str, int]]:
@@ -28,10 +41,7 @@ def worst_files(findings: Sequence[Finding]) -> list[tuple[str, int]]:
 
 def as_text(audit: Audit, colour: bool) -> str:
     findings = audit.result.findings
-    rules = [
-        (f"{n:,}", rule, f"{fixable:,} fixable" * bool(fixable))
-        for rule, n, fixable in by_rule(findings)
-    ]
+    rules = [(f"{row.findings:,}", row.rule, ", ".join(_remarks(row))) for row in by_rule(audit)]
     idle = [
         (str(each.place), f"ignore[{', '.join(each.ids)}]") for each in audit.unused_suppressions
     ]
@@ -48,27 +58,41 @@ def as_text(audit: Audit, colour: bool) -> str:
         for title, lines in sections.items()
         if lines
     ]
-    blocks += ["`nixl-checks check` or `--html FILE` shows each finding with its fix."] * bool(
-        findings
-    )
+    if findings:
+        blocks.append("`nixl-checks check` or `--html FILE` shows each finding with its fix.")
     return "\n\n".join(blocks) + "\n"
 
 
 def as_json(audit: Audit) -> str:
-    report = json.as_object(audit.result) | {
+    return json.dumped(as_object(audit))
+
+
+def as_object(audit: Audit) -> dict[str, Any]:
+    report: dict[str, Any] = json.as_object(audit.result) | {
+        "repository": audit.name,
+        "commit": audit.commit.oid if audit.commit else None,
         "unused_suppressions": [
             {"path": each.place.path, "line": each.place.line, "ids": each.ids}
             for each in audit.unused_suppressions
         ],
         "components": versions.objects(audit.surveys),
     }
+    for finding, found in zip(audit.result.findings, report["findings"], strict=True):
+        found["excused"] = finding in audit.excused
     if history := audit.history:
         report["history"] = {
             "commits": len(history.commits),
             "episodes": list(map(_episode_object, history.episodes)),
             "skipped": json.skipped_objects(history.skipped),
         }
-    return json.dumped(report)
+    return report
+
+
+def _remarks(row: RuleRow) -> Iterator[str]:
+    if row.fixable:
+        yield f"{row.fixable:,} fixable"
+    if row.excused:
+        yield f"{row.excused:,} excused by the baseline"
 
 
 def _history_lines(history: History) -> Iterator[str]:
@@ -84,8 +108,7 @@ def _history_lines(history: History) -> Iterator[str]:
             f"{each.mended.oid[:9]} {each.mended.date}" if each.mended else "still open",
             str(each.days),
             each.finding.rule,
-            each.finding.place.path
-            + f" ({each.finding.subject[:40]})" * bool(each.finding.subject),
+            _about(each.finding),
         )
         for each in episodes
     ]
@@ -93,6 +116,12 @@ def _history_lines(history: History) -> Iterator[str]:
         [("BROUGHT BY", "MENDED BY", "DAYS", "RULE", "FILE"), *table] if table else []
     )
     yield from (f"  at some commit, {line}" for line in skipped_lines(history.skipped))
+
+
+def _about(finding: Finding) -> str:
+    return (
+        f"{finding.place.path} ({finding.subject[:40]})" if finding.subject else finding.place.path
+    )
 
 
 def _episode_object(episode: Episode) -> dict[str, Any]:

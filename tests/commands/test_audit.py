@@ -56,7 +56,9 @@ def test_path_url_and_bare_clone_agree_and_nothing_is_touched(repo, tmp_path):
 
     def findings(target):
         done = Repo(tmp_path).run("audit", target, "--format", "json", "--history", "HEAD")
-        return json.loads(done.stdout)["findings"]
+        found = json.loads(done.stdout)["findings"]
+        assert {each.pop("excused") for each in found} == {False}
+        return found
 
     before = state()
     assert (
@@ -143,3 +145,16 @@ def test_file_that_cannot_be_judged_is_not_mended(repo):
     repo.commit({"a.txt": CONFLICT + "x" * 6_000_000}, day(2))
     mended = repo.commit({"a.txt": ""}, day(3))
     assert episodes(repo, "HEAD") == [("conflict-marker", "a.txt", first, mended, 2)]
+
+
+def test_audit_names_its_commit_and_marks_what_is_excused(repo):
+    repo.commit({"a.txt": CONFLICT})
+    repo.run("baseline")
+    head = repo.commit({"b.txt": CONFLICT})
+    assert "conflict-marker  1 excused by the baseline" in repo.run("audit").stdout
+    bare = repo.clone("--bare")
+    bare.git("remote", "set-url", "origin", "https://user:secret@example.invalid/a/b.git")
+    for place, name in (repo, "repo"), (bare, "https://example.invalid/a/b.git"):
+        report = json.loads(place.run("audit", "--format=json").stdout)
+        assert (report["repository"], report["commit"]) == (name, head)
+        assert [each["excused"] for each in report["findings"]] == [True, False]
