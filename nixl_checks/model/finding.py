@@ -30,6 +30,14 @@ class Rewrite(NamedTuple):
     after: bytes
 
 
+class Cause(NamedTuple):
+    """The commit that brought a finding about."""
+
+    commit: str
+    date: str
+    subject: str
+
+
 class Finding(NamedTuple):
     rule: str
     place: Place
@@ -41,6 +49,7 @@ class Finding(NamedTuple):
     edits: tuple[Edit, ...] = ()
     # Set if the finding is about this very content of its file, so that any edit owns it anew.
     edition: str = ""
+    cause: Cause | None = None
     # The runner and the fixer fill in the rest.
     check: str = ""
     excerpt: str = ""

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from nixl_checks.engine.replay import Episode, History
-from nixl_checks.model.finding import Finding
+from nixl_checks.model.finding import Cause, Finding
 from nixl_checks.repo.history import Commit
 from nixl_checks.report import json, versions
 from nixl_checks.report.audit import Audit
@@ -13,6 +13,7 @@ from nixl_checks.report.terminal import columns, counted, painted, printable
 from nixl_checks.report.text import skipped_lines, totals
 
 _WORST_FILES = 10
+_WORST_COMMITS = 10
 
 
 class RuleRow(NamedTuple):
@@ -35,6 +36,15 @@ def by_rule(audit: Audit) -> list[RuleRow]:
     ]
 
 
+def by_cause(findings: Iterable[Finding]) -> list[tuple[Cause, list[Finding]]]:
+    """The findings whose commit is known, those of the worst commit first."""
+    groups: dict[Cause, list[Finding]] = {}
+    for finding in findings:
+        if finding.cause:
+            groups.setdefault(finding.cause, []).append(finding)
+    return sorted(groups.items(), key=lambda group: (-len(group[1]), group[0].date))
+
+
 def worst_files(findings: Sequence[Finding]) -> list[tuple[str, int]]:
     return Counter(finding.place.path for finding in findings).most_common(_WORST_FILES)
 
@@ -48,6 +58,7 @@ def as_text(audit: Audit, colour: bool) -> str:
     sections = {
         f"Audit of {audit.name} ({audit.description})": [f"  {totals(audit.result)}"],
         "Findings by rule": columns(rules),
+        "Findings by the commit that caused them": _cause_lines(findings),
         "Worst files": columns([(f"{count:,}", path) for path, count in worst_files(findings)]),
         "Skipped": [f"  {line}" for line in skipped_lines(audit.result.skipped)],
         "Unused suppressions, which no longer silence anything": columns(idle),
@@ -75,6 +86,10 @@ def as_object(audit: Audit) -> dict[str, Any]:
             {"path": each.place.path, "line": each.place.line, "ids": each.ids}
             for each in audit.unused_suppressions
         ],
+        "causes": [
+            {**cause._asdict(), "rule": group[0].rule, "paths": [each.place.path for each in group]}
+            for cause, group in by_cause(audit.result.findings)
+        ],
         "components": versions.objects(audit.surveys),
     }
     for finding, found in zip(audit.result.findings, report["findings"], strict=True):
@@ -86,6 +101,25 @@ def as_object(audit: Audit) -> dict[str, Any]:
             "skipped": json.skipped_objects(history.skipped),
         }
     return report
+
+
+def _cause_lines(findings: Sequence[Finding]) -> list[str]:
+    groups = by_cause(findings)
+    lines = columns(
+        [
+            (
+                f"{len(group):,}",
+                group[0].rule,
+                f"{cause.commit[:9]} {cause.date}",
+                cause.subject[:60],
+            )
+            for cause, group in groups[:_WORST_COMMITS]
+        ]
+    )
+    if rest := groups[_WORST_COMMITS:]:
+        count = sum(len(group) for _, group in rest)
+        lines.append(f"  and {count:,} from {counted(len(rest), 'other commit')}")
+    return lines
 
 
 def _remarks(row: RuleRow) -> Iterator[str]:

@@ -158,3 +158,14 @@ def test_audit_names_its_commit_and_marks_what_is_excused(repo):
         report = json.loads(place.run("audit", "--format=json").stdout)
         assert (report["repository"], report["commit"]) == (name, head)
         assert [each["excused"] for each in report["findings"]] == [True, False]
+
+
+def test_stale_years_are_grouped_by_their_commit(repo):
+    for number in range(10):
+        repo.commit({f"{number}.py": header(2020)}, day(1))
+    worst = repo.commit({"a.py": header(2021), "b.py": header(2021)}, day(2), "Reformat")
+    text = repo.run("audit").stdout
+    assert f"caused them\n  2  stale-year  {worst[:9]} 2024-03-02  Reformat\n" in text
+    assert "and 1 from 1 other commit\n" in text
+    causes = json.loads(repo.run("audit", "--format=json").stdout)["causes"]
+    assert (len(causes), causes[0]["commit"], causes[0]["paths"]) == (11, worst, ["a.py", "b.py"])

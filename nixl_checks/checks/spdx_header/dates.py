@@ -8,6 +8,7 @@ from functools import cached_property
 from nixl_checks.facts.view import View
 from nixl_checks.formats.text import Source
 from nixl_checks.model.errors import Refusal
+from nixl_checks.model.finding import Cause
 from nixl_checks.repo.history import Change, EditRules
 
 _COMMIT_ID = r"(?i)[0-9a-f]{7,64}"
@@ -57,6 +58,10 @@ class Dates:
         if self._will_be_squashed(path) and not commit.date.startswith(str(self.this_year)):
             return "has edits that a squash merge will date today"
         return f"was last changed on {commit.date} by commit {commit.oid[:9]}"
+
+    def cause(self, path: str) -> Cause | None:
+        commit = self._changes[path].commit
+        return Cause(commit.oid, commit.date, commit.subject) if commit else None
 
     def edition(self, path: str) -> str:
         """Changes with every edit, so that an edit owns its stale year however long that lagged."""

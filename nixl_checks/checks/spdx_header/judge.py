@@ -102,6 +102,7 @@ class Judge:
             f"the header says {years.text}, but the file {self._dates.last_edit(path)}",
             f"change the year to {wanted}",
             edits=() if years.is_reversed else (edit,),
+            cause=self._dates.cause(path),
             edition=self._dates.edition(path),
         )
 
