@@ -2,9 +2,11 @@
 
 import base64
 import hashlib
+import re
 from typing import NamedTuple
 
 import jinja2
+from markupsafe import Markup, escape
 
 from nixl_checks import __version__
 from nixl_checks.data import read_data
@@ -24,26 +26,39 @@ class _Bar(NamedTuple):
     width: float
 
 
+class _Part(NamedTuple):
+    audit: Audit
+    bars: list[_Bar]
+
+
 def page(audit: Audit) -> str:
     environment = jinja2.Environment(
-        autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
+        loader=jinja2.FunctionLoader(lambda name: read_data(f"page/{name}")),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
     )
-    environment.filters["text"] = lambda value: printable(str(value))
+    environment.filters.update(text=lambda value: printable(str(value)), spans=_with_code_spans)
     style, script = read_data("page/style.css"), read_data("page/filter.js")
-    findings = audit.result.findings
-    return environment.from_string(read_data("page/audit.html.j2")).render(
-        audit=audit,
+    return environment.get_template("page.html.j2").render(
+        title=f"Audit of {audit.name}",
+        parts=[_Part(audit, _bars(audit.history) if audit.history else [])],
         version=__version__,
         style=style,
         script=script,
         policy="default-src 'none'; img-src data:; "
         f"style-src {_digest(style)}; script-src {_digest(script)}",
-        rules=summary.by_rule(audit),
-        worst_files=summary.worst_files(findings),
-        checks=sorted({finding.check for finding in findings}),
-        tables=[(survey, versions.rows(survey)) for survey in audit.surveys],
-        bars=_bars(audit.history) if audit.history else [],
+        by_rule=summary.by_rule,
+        by_cause=summary.by_cause,
+        worst_files=summary.worst_files,
+        version_rows=versions.rows,
     )
+
+
+def _with_code_spans(text: str) -> Markup:
+    escaped = str(escape(printable(text)))
+    return Markup(re.sub(r"`([^`]+)`", r'<code class="span">\1</code>', escaped))
 
 
 def _digest(text: str) -> str:

@@ -1,9 +1,10 @@
 import shutil
+from urllib.parse import quote
 
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.scratch import CONFLICT, TENSOR_BUG
+from tests.scratch import CONFLICT, TENSOR_BUG, header
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 NAME = '"><img src=x onerror=alert(1)>.py'
@@ -29,7 +30,9 @@ def test_page_in_a_browser(repo, tmp_path):
 
         assert shown() == [f"{NAME}:5", "a.txt:2", "b.txt:2"]
         assert MARKUP in page.locator(".finding pre").first.inner_text()
-        assert "ci.sh:1" in page.locator("#versions").inner_text()
+        assert "ci.sh:1" in page.locator("#versions").text_content()
+        assert page.locator("#versions table").first.is_hidden()
+        assert page.locator("h2").all_inner_texts()[-2:] == ["History", "Versions"]
         assert page.locator(".timeline rect").count() == 2
         for _ in range(5):  # past the four links
             page.keyboard.press("Tab")
@@ -37,9 +40,20 @@ def test_page_in_a_browser(repo, tmp_path):
         assert shown() == ["a.txt:2", "b.txt:2"]
         page.keyboard.press("Tab")
         page.keyboard.type("B.T")
-        assert (shown(), page.locator("#shown").inner_text()) == (["b.txt:2"], "1 of 3 shown")
+        assert (shown(), page.get_by_role("status").inner_text()) == (["b.txt:2"], "1 of 3 shown")
         for scheme, colour in ("light", "rgb(255, 255, 255)"), ("dark", "rgb(18, 21, 26)"):
             page.emulate_media(color_scheme=scheme)
             assert page.evaluate("getComputedStyle(document.body).backgroundColor") == colour
         browser.close()
     assert events == [path.as_uri()]
+
+
+def test_page_links_to_the_forge_and_keeps_text_as_text(repo):
+    repo.git("remote", "add", "upstream", "git@github.com:a/b.git")
+    head = repo.commit({NAME: header(2020) + TENSOR_BUG}, 2024, f"`{MARKUP}`")
+    repo.run("audit", "--history=HEAD", "--html=audit.html")
+    text = repo.read("audit.html")
+    assert f'href="https://github.com/a/b/blob/{head}/{quote(NAME)}#L7"' in text
+    assert f'href="https://github.com/a/b/commit/{head}"' in text and "2024-06-01" in text
+    assert '<code class="span">x</code>' in text and '<details class="cause">' in text
+    assert "<img" not in text and text.count("<script>") == 1

@@ -1,20 +1,24 @@
 "use strict";
-const check = document.getElementById("check");
-const path = document.getElementById("path");
-const findings = [...document.querySelectorAll(".finding")];
+for (const filters of document.querySelectorAll(".filters")) {
+  const section = filters.closest("section");
+  const check = filters.querySelector("select");
+  const path = filters.querySelector("input");
+  const findings = [...section.querySelectorAll(".finding")];
 
-function filter() {
-  const wanted = path.value.trim().toLowerCase();
-  for (const finding of findings) {
-    const otherCheck = check.value !== "" && finding.dataset.check !== check.value;
-    finding.hidden = otherCheck || !finding.dataset.path.toLowerCase().includes(wanted);
-  }
-  const shown = findings.filter((finding) => !finding.hidden).length;
-  document.getElementById("shown").textContent = `${shown} of ${findings.length} shown`;
-}
+  const filter = () => {
+    const wanted = path.value.trim().toLowerCase();
+    for (const finding of findings) {
+      const otherCheck = check.value !== "" && finding.dataset.check !== check.value;
+      finding.hidden = otherCheck || !finding.dataset.path.toLowerCase().includes(wanted);
+    }
+    for (const cause of section.querySelectorAll(".cause")) {
+      cause.hidden = !cause.querySelector(".finding:not([hidden])");
+      cause.open = wanted !== "";
+    }
+    const shown = findings.filter((finding) => !finding.hidden).length;
+    filters.querySelector("[role=status]").textContent = `${shown} of ${findings.length} shown`;
+  };
 
-if (check) {
-  check.addEventListener("input", filter);
-  path.addEventListener("input", filter);
+  filters.addEventListener("input", filter);
   filter();
 }
