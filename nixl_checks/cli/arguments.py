@@ -45,7 +45,7 @@ def _baseline(parser: ArgumentParser) -> None:
 
 
 def _audit(parser: ArgumentParser) -> None:
-    parser.add_argument("target", nargs="?", metavar="PATH | URL", help="default: this repository")
+    parser.add_argument("targets", nargs="*", metavar="PATH | URL", help="default: this repository")
     parser.add_argument(
         "--history", metavar="RANGE", help="replay OLD..NEW, or all up to a revision"
     )
@@ -123,7 +123,7 @@ def _ids(text: str) -> list[str]:
 COMMANDS = {
     "check": Command("check files, staged changes or a commit", _check),
     "baseline": Command("record the present findings, so that only later ones fail", _baseline),
-    "audit": Command("summarise a whole repository, and optionally its history", _audit),
+    "audit": Command("summarise whole repositories, and optionally their history", _audit),
     "versions": Command("list where each component's version is written", _versions),
     "bump": Command("rewrite every pin of a component", _bump),
     "explain": Command("describe a check or a rule", _explain),

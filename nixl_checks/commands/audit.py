@@ -15,14 +15,15 @@ from nixl_checks.engine.unused_suppressions import unused_suppressions
 from nixl_checks.facts.files import Files
 from nixl_checks.facts.scope import Scope
 from nixl_checks.facts.versions.survey import Survey
-from nixl_checks.model.errors import Refusal
+from nixl_checks.model.errors import Refusal, Unjudgeable
 from nixl_checks.repo.cloning import is_url, temporary_clone, without_credentials
 from nixl_checks.repo.git import Git
 from nixl_checks.repo.history import read_commit
 from nixl_checks.repo.remotes import forge_of, remote_url
-from nixl_checks.report import deliver, exit_code, render, summary
+from nixl_checks.report import deliver, exit_code, overview, render, summary
 from nixl_checks.report.audit import Audit
 from nixl_checks.report.progress import progress_bars
+from nixl_checks.report.terminal import complain
 from nixl_checks.system.workers import Progress
 
 Bars = Callable[[str], Progress]  # adds a bar with a label
@@ -30,15 +31,44 @@ Bars = Callable[[str], Progress]  # adds a bar with a label
 
 def run(options: Options) -> int:
     opening.enter_folder(options)
+    if len(options.targets) > 1:
+        return _run_several(options)
+    [target] = options.targets or [Git().root]
     with ExitStack() as cleanup:
         with progress_bars() as bar:
-            done, files = _audit(options.target or Git().root, options, bar, cleanup)
+            done, files = _audit(target, options, bar, cleanup)
         deliver(lambda colour: _report(done, files, options.format, colour), options.output)
+    _write_page([done], {}, options)
+    return exit_code(done.result, options.strict)
+
+
+def _run_several(options: Options) -> int:
+    if options.format not in ("text", "json"):
+        raise Refusal(f"--format {options.format} is for one repository; use text or json")
+    audits, failures = [], {}
+    with progress_bars() as bar:
+        overall = bar("Repositories")
+        for count, target in enumerate(options.targets):
+            overall(count, len(options.targets))
+            try:
+                with ExitStack() as cleanup:
+                    audits.append(_audit(target, options, bar, cleanup)[0])
+            except (Refusal, Unjudgeable) as error:
+                failures[without_credentials(target)] = str(error)
+    render_all = overview.as_json if options.format == "json" else overview.as_text
+    deliver(lambda colour: render_all(audits, failures), options.output)
+    _write_page(audits, failures, options)
+    for target, cause in failures.items():
+        complain(f"{target} was not audited: {cause}")
+    codes = [exit_code(each.result, options.strict) for each in audits]
+    return 2 if failures else max(codes)
+
+
+def _write_page(audits: list[Audit], failures: dict[str, str], options: Options) -> None:
     if options.html:
         from nixl_checks.report.html import page
 
-        deliver(lambda colour: page(done), options.html)
-    return exit_code(done.result, options.strict)
+        deliver(lambda colour: page(audits, failures), options.html)
 
 
 def _audit(target: str, options: Options, bar: Bars, cleanup: ExitStack) -> tuple[Audit, Files]:
@@ -58,7 +88,7 @@ def _audit(target: str, options: Options, bar: Bars, cleanup: ExitStack) -> tupl
         prefix = f"{folder}/"
         scope = Scope.only([path for path in scope.paths if path.startswith(prefix)])
     checks = Run(files, settings, scope)
-    result = checks.result(bar("Checking"))
+    result = checks.result(bar(f"Checking {name}"))
     if not result.files_checked:
         raise Refusal(f"no files were checked in {name}: none is tracked, text and not excluded")
     surveys: list[Survey] = []
@@ -66,7 +96,7 @@ def _audit(target: str, options: Options, bar: Bars, cleanup: ExitStack) -> tupl
         surveys, _ = survey_all(opening.whole_view("version-drift", files, settings))
     history = None
     if options.history is not None:
-        history = replay(git, settings, options.history, prefix, bar("Replaying"))
+        history = replay(git, settings, options.history, prefix, bar(f"Replaying {name}"))
     head = files.snapshot.head
     audit = Audit(
         name,

@@ -26,7 +26,7 @@ class Options:
     fix: bool = False
     diff: bool = False
     # audit
-    target: str | None = None
+    targets: Sequence[str] = ()
     history: str | None = None
     html: str | None = None
     # baseline

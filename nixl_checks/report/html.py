@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import jinja2
@@ -11,7 +12,7 @@ from markupsafe import Markup, escape
 from nixl_checks import __version__
 from nixl_checks.data import read_data
 from nixl_checks.engine.replay import Episode, History
-from nixl_checks.report import summary, versions
+from nixl_checks.report import overview, summary, versions
 from nixl_checks.report.audit import Audit
 from nixl_checks.report.terminal import printable
 
@@ -31,7 +32,8 @@ class _Part(NamedTuple):
     bars: list[_Bar]
 
 
-def page(audit: Audit) -> str:
+def page(audits: Sequence[Audit], failures: overview.Failures) -> str:
+    count = len(audits) + len(failures)
     environment = jinja2.Environment(
         loader=jinja2.FunctionLoader(lambda name: read_data(f"page/{name}")),
         autoescape=True,
@@ -42,8 +44,10 @@ def page(audit: Audit) -> str:
     environment.filters.update(text=lambda value: printable(str(value)), spans=_with_code_spans)
     style, script = read_data("page/style.css"), read_data("page/filter.js")
     return environment.get_template("page.html.j2").render(
-        title=f"Audit of {audit.name}",
-        parts=[_Part(audit, _bars(audit.history) if audit.history else [])],
+        title=f"Audit of {count} repositories" if count > 1 else f"Audit of {audits[0].name}",
+        overview=overview.table(audits) if count > 1 else None,
+        failures=failures,
+        parts=[_Part(audit, _bars(audit.history) if audit.history else []) for audit in audits],
         version=__version__,
         style=style,
         script=script,

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from nixl_checks.report.terminal import printable
 from nixl_checks.system.workers import Progress
 
 _REDRAW_SECONDS = 0.1
@@ -17,6 +18,7 @@ def progress_bars() -> Iterator[Callable[[str], Progress]]:
         yield lambda label: lambda done, total: None
         return
     import rich.console
+    import rich.markup
     import rich.progress
 
     # No drawing thread, because the work may fork.
@@ -30,7 +32,7 @@ def progress_bars() -> Iterator[Callable[[str], Progress]]:
     ) as bars:
 
         def add(label: str) -> Progress:
-            task, drawn = bars.add_task(label, total=None), 0.0
+            task, drawn = bars.add_task(rich.markup.escape(printable(label)), total=None), 0.0
 
             def update(done: int, total: int) -> None:
                 nonlocal drawn

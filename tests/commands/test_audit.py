@@ -169,3 +169,21 @@ def test_stale_years_are_grouped_by_their_commit(repo):
     assert "and 1 from 1 other commit\n" in text
     causes = json.loads(repo.run("audit", "--format=json").stdout)["causes"]
     assert (len(causes), causes[0]["commit"], causes[0]["paths"]) == (11, worst, ["a.py", "b.py"])
+
+
+def test_several_repositories_and_one_that_fails(repo):
+    first = repo.commit({"a.txt": CONFLICT}, day(1))
+    other = repo.clone()
+    second = other.commit({"a.txt": "", "a.py": TENSOR_BUG}, day(2))
+    done = repo.run("audit", ".", "absent", other.root.as_uri(), "--html=a.html")
+    assert done.returncode == 2 and "absent was not audited" in done.stderr
+    assert [line.split() for line in done.stdout.splitlines()[:3]] == [
+        "Repository Commit Files Findings merge-damage tensor-truthiness Excused Skipped".split(),
+        ["repo", first[:9], "2024-03-01", *"111000"],
+        [other.root.as_uri(), second[:9], "2024-03-02", *"210100"],
+    ]
+    assert all(part in repo.read("a.html") for part in ('id="r2-top"', "absent was not", "a.py:5"))
+    done = repo.run("audit", ".", other.root, "--format=json")
+    commits = [each["commit"] for each in json.loads(done.stdout)["repositories"]]
+    assert (done.returncode, commits) == (1, [first, second])
+    assert "for one repository" in repo.refusal("audit", ".", ".", "--format=sarif")
