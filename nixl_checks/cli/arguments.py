@@ -127,5 +127,5 @@ COMMANDS = {
     "versions": Command("list where each component's version is written", _versions),
     "bump": Command("rewrite every pin of a component", _bump),
     "explain": Command("describe a check or a rule", _explain),
-    "init": Command("write settings for this repository, and show what already fails", _init),
+    "init": Command("write settings and a baseline for this repository", _init),
 }

@@ -10,7 +10,7 @@ from nixl_checks.formats.patterns import matcher
 from nixl_checks.formats.text import Source, decode
 from nixl_checks.model.errors import Refusal, Unjudgeable, unknown
 from nixl_checks.settings.catalog import Catalog, rules_named
-from nixl_checks.settings.schema import PATTERNS, STRINGS, Shape, validate
+from nixl_checks.settings.schema import PATTERNS, STRINGS, Shape, TableOf, validate
 from nixl_checks.system.paths import path_from
 
 SETTINGS_FILE = ".nixl-checks.toml"
@@ -26,6 +26,7 @@ _SHAPE: dict[str, Shape] = {
     "ignore": STRINGS,
     "exclude": PATTERNS,
     "only-new": bool,
+    "describes": TableOf(str),
 }
 # A copy of pyproject.toml under another name holds these too.
 _PYPROJECT_TABLES = "tool", "project", "build-system", "dependency-groups"
@@ -64,7 +65,7 @@ def load(catalog: Catalog, source_of: SourceOf, root: str, flags: Flags) -> Sett
 def settings_in(catalog: Catalog, source: Source | None, flags: Flags) -> Settings:
     table = parse(catalog, source) if source else {}
     if preset := flags.preset or table.get("preset"):
-        table = _merged(_preset(preset), table)
+        table = _merged(read_preset(preset), table)
     path = source.path if source else None
     return Settings(table, _selected(catalog, table, flags), path, flags)
 
@@ -154,14 +155,16 @@ def _named_file(path: str) -> Source:
     return source
 
 
-def _preset(name: str) -> Table:
+def preset_names() -> list[str]:
+    files = os.listdir(os.path.join(DATA_FOLDER, "presets"))
+    return sorted(file.removesuffix(".toml") for file in files)
+
+
+def read_preset(name: str) -> Table:
     import tomli
 
-    known = [
-        file.removesuffix(".toml") for file in os.listdir(os.path.join(DATA_FOLDER, "presets"))
-    ]
-    if name not in known:
-        raise unknown("preset", name, known)
+    if name not in preset_names():
+        raise unknown("preset", name, preset_names())
     return tomli.loads(read_data(f"presets/{name}.toml"))
 
 

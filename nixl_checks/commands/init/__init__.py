@@ -1,0 +1,59 @@
+"""`nixl-checks init`."""
+
+import os
+
+from nixl_checks.checks.merge_damage import find_damage
+from nixl_checks.commands import opening
+from nixl_checks.commands.baseline import write_baseline
+from nixl_checks.commands.init import screen
+from nixl_checks.commands.init.choices import choose_settings
+from nixl_checks.commands.options import Options
+from nixl_checks.engine.compare import traces
+from nixl_checks.engine.fixes import plan_fixes
+from nixl_checks.engine.runner import Run
+from nixl_checks.facts.scope import Scope
+from nixl_checks.repo.git import Git
+from nixl_checks.repo.rewriting import write_each
+from nixl_checks.report import exit_code
+from nixl_checks.report.terminal import counted, emit
+from nixl_checks.settings.loading import BASELINE_FILE, SETTINGS_FILE, find_settings_file
+from nixl_checks.system.writing import create
+
+
+def run(options: Options) -> int:
+    files, settings = opening.open_repository(options)
+    git, has_baseline = files.snapshot.git, opening.read_baseline(files) is not None
+    written: list[str] = []
+    if options.config or find_settings_file(files.source):
+        done = [f"The settings in {settings.path} already exist, and were left as they are."]
+    else:
+        choices = choose_settings(files, settings, options.preset)
+        create(os.path.join(git.root, SETTINGS_FILE), choices.text.encode())
+        written.append(SETTINGS_FILE)
+        done = [f"Wrote {SETTINGS_FILE}:", *(f"  {reason}" for reason in choices.reasons)]
+    _fix_headers(git, written, options)
+
+    files, settings = opening.read_snapshot(git, options)
+    checks = Run(files, settings, Scope.everything(files.snapshot))
+    result = checks.result()
+    if SETTINGS_FILE in written and not has_baseline:
+        write_baseline(git.root, traces(result.findings, files))
+        written.append(BASELINE_FILE)
+        done.append(
+            f"Wrote {BASELINE_FILE}, which excuses {counted(len(result.findings), 'finding')}."
+        )
+    elif result.findings:
+        done.append("`nixl-checks baseline` would excuse all of these findings.")
+    emit(screen.render(checks, result, done, written))
+    # What already fails is this command's answer, not its failure.
+    return exit_code(result._replace(findings=[]), strict=False)
+
+
+def _fix_headers(git: Git, paths: list[str], options: Options) -> None:
+    """The files that this command writes follow the policy too."""
+    files, settings = opening.read_snapshot(git, options)
+    checks = Run(files, settings, Scope.only(paths))
+    result = checks.result()
+    own = [finding for finding in result.findings if finding.place.path in paths]
+    fixes = plan_fixes(checks, result._replace(findings=own), Run.result, find_damage)
+    write_each(git, fixes.rewrites)
