@@ -78,6 +78,9 @@ def _explain(parser: ArgumentParser) -> None:
 
 
 def _init(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--hooks", action="store_true", help="add the hook to .pre-commit-config.yaml"
+    )
     _add_repository_options(parser)
 
 

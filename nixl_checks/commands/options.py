@@ -31,6 +31,8 @@ class Options:
     html: str | None = None
     # baseline
     prune: bool = False
+    # init
+    hooks: bool = False
     # bump
     component: str = ""
     version: str = ""

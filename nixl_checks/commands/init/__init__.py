@@ -7,11 +7,17 @@ from nixl_checks.commands import opening
 from nixl_checks.commands.baseline import write_baseline
 from nixl_checks.commands.init import screen
 from nixl_checks.commands.init.choices import choose_settings
+from nixl_checks.commands.init.hook_config import with_our_hook
+from nixl_checks.commands.init.hook_entry import whole_config
 from nixl_checks.commands.options import Options
+from nixl_checks.commands.pre_commit_config import CONFIG_FILE
 from nixl_checks.engine.compare import traces
 from nixl_checks.engine.fixes import plan_fixes
 from nixl_checks.engine.runner import Run
+from nixl_checks.facts.files import Files
 from nixl_checks.facts.scope import Scope
+from nixl_checks.model.errors import Refusal
+from nixl_checks.model.finding import Rewrite
 from nixl_checks.repo.git import Git
 from nixl_checks.repo.rewriting import write_each
 from nixl_checks.report import exit_code
@@ -24,6 +30,7 @@ def run(options: Options) -> int:
     files, settings = opening.open_repository(options)
     git, has_baseline = files.snapshot.git, opening.read_baseline(files) is not None
     written: list[str] = []
+    hook_config = _new_hook_config(files) if options.hooks else None
     if options.config or find_settings_file(files.source):
         done = [f"The settings in {settings.path} already exist, and were left as they are."]
     else:
@@ -31,6 +38,9 @@ def run(options: Options) -> int:
         create(os.path.join(git.root, SETTINGS_FILE), choices.text.encode())
         written.append(SETTINGS_FILE)
         done = [f"Wrote {SETTINGS_FILE}:", *(f"  {reason}" for reason in choices.reasons)]
+    if hook_config and hook_config.before != hook_config.after:
+        _write_hook_config(git, hook_config)
+        written.append(CONFIG_FILE)
     _fix_headers(git, written, options)
 
     files, settings = opening.read_snapshot(git, options)
@@ -44,9 +54,24 @@ def run(options: Options) -> int:
         )
     elif result.findings:
         done.append("`nixl-checks baseline` would excuse all of these findings.")
-    emit(screen.render(checks, result, done, written))
+    emit(screen.render(checks, result, done, written, options.hooks))
     # What already fails is this command's answer, not its failure.
     return exit_code(result._replace(findings=[]), strict=False)
+
+
+def _new_hook_config(files: Files) -> Rewrite:
+    if not os.path.lexists(os.path.join(files.snapshot.git.root, CONFIG_FILE)):
+        return Rewrite(b"", whole_config().encode())
+    if not (source := files.source(CONFIG_FILE)):
+        raise Refusal(f"nothing was written, because {CONFIG_FILE} is not a regular text file")
+    return Rewrite(source.data, with_our_hook(source))
+
+
+def _write_hook_config(git: Git, rewrite: Rewrite) -> None:
+    if not rewrite.before:
+        create(os.path.join(git.root, CONFIG_FILE), rewrite.after)
+    elif refused := write_each(git, {CONFIG_FILE: rewrite}):
+        raise Refusal(f"cannot write {CONFIG_FILE}: {refused[CONFIG_FILE]}")
 
 
 def _fix_headers(git: Git, paths: list[str], options: Options) -> None:

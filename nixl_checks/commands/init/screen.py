@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from nixl_checks.checks.spdx_header.holders import tracked_headers, voting_notices
 from nixl_checks.commands.init.choices import toml_value
 from nixl_checks.commands.init.hook_entry import whole_config
+from nixl_checks.commands.pre_commit_config import CONFIG_FILE
 from nixl_checks.engine.runner import Run
 from nixl_checks.model.finding import Result
 from nixl_checks.report.summary import by_cause
@@ -19,16 +20,24 @@ _MANY_YEARS = 10
 _FEW_COMMITS = 3
 
 
-def render(checks: Run, result: Result, done: list[str], written: list[str]) -> str:
+def render(
+    checks: Run, result: Result, done: list[str], written: list[str], with_hooks: bool
+) -> str:
     rules = Counter(f"{finding.check}/{finding.rule}" for finding in result.findings)
     skips = [f"  {line[:_LONGEST_SKIP_LINE]}" for line in skipped_lines(result.skipped)]
     found = [totals(result), *columns([(f"{n:,}", rule) for rule, n in rules.most_common()])]
     found += skips[:_MOST_SKIP_LINES]
     if rules or skips:
         found.append("`nixl-checks check --no-baseline` shows each of them.")
-    steps = [f"Commit {' and '.join(written)}."] if written else []
-    steps.append("Add this to .pre-commit-config.yaml, then run `pre-commit install`:")
+    steps = [f"Commit {', '.join(written)}."] if written else []
     entry = [f"    {line}" for line in whole_config().splitlines()]
+    if not with_hooks:
+        steps.append(f"Add this to {CONFIG_FILE} (--hooks does), then run `pre-commit install`:")
+    elif CONFIG_FILE in written:
+        steps.append("Hooks of yours that name pre-push or pre-merge-commit will run there too.")
+        steps.append(f"{CONFIG_FILE} now has this entry; run `pre-commit install`:")
+    else:
+        steps, entry = [*steps, f"{CONFIG_FILE} has the hook already."], []
     blocks = found, list(_advice_on_years(checks, result)), done, steps, entry
     return "\n\n".join("\n".join(map(printable, block)) for block in blocks if block) + "\n"
 

@@ -1,0 +1,88 @@
+import pytest
+import yaml
+
+from nixl_checks.commands.init import hook_config, hook_entry
+from nixl_checks.model.errors import Refusal
+from tests.scratch import NOW, header, source
+
+CONFIG = ".pre-commit-config.yaml"
+TYPES = "default_install_hook_types: [pre-commit, pre-merge-commit, pre-push]\n"
+STAGES = "default_stages: [pre-commit, manual]\n"
+# In each, « and » enclose what is added.
+LAYOUTS = [
+    f"# Licence\n«{TYPES}{STAGES}»repos:\n  - repo: a  # why\n    hooks: [{{id: a}}]«\n  - repo: ours\n    rev: b»\n\n# About ci\nci: {{}}\n",
+    f"# Licence\n\n«{TYPES}{STAGES}»# Hooks\nrepos:\n-   repo: a\n\n-   hooks:\n    -   id: a«\n\n-   repo: ours\n    rev: b»",
+    "default_install_hook_types: [pre-commit«, pre-merge-commit, pre-push»]\ndefault_stages: [commit]\nrepos: [{repo: a}«, {repo: ours, rev: b}»]\n",
+    "---\ndefault_install_hook_types:\n  - pre-push  # why\n  - pre-commit«\n  - pre-merge-commit»\nrepos:\n- repo: a«\n- repo: ours\n  rev: b»\n",
+    f"{TYPES}repos:\n- hooks: [{{id: a}}]«\n- repo: ours\n  rev: b»\n",
+    "repos:\n- hooks: [{id: merge-damage}]\n",
+]
+
+
+@pytest.fixture
+def short_entry(monkeypatch):
+    monkeypatch.setattr(hook_config, "repo_entry", lambda: ["repo: ours", "rev: b"])
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_entry_joins_the_layout(short_entry, layout, newline):
+    parts = layout.replace("\n", newline).replace("»", "«").split("«")
+    assert hook_config.with_our_hook(source(CONFIG, "".join(parts[::2]))).decode() == "".join(parts)
+
+
+def test_empty_list_of_repos(short_entry):
+    after = hook_config.with_our_hook(source(CONFIG, "repos: []\n"))
+    assert after.decode() == f"{TYPES}repos:\n  - repo: ours\n    rev: b\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "repos: [",
+        "",
+        "{repos: [a], ci: b}",
+        "default_install_hook_types: a\nrepos: []",
+        "a: &a [b]\nrepos: *a\n",
+    ],
+)
+def test_what_cannot_be_extended_is_refused(short_entry, text):
+    with pytest.raises(Refusal, match="add the entry by hand"):
+        hook_config.with_our_hook(source(CONFIG, text))
+
+
+@pytest.mark.parametrize(
+    ("record", "first"),
+    [
+        (
+            '{"url": "https://a:b@example.invalid/c", "vcs_info": {"commit_id": "123"}}',
+            {"repo": "https://example.invalid/c", "rev": "123"},
+        ),
+        ('{"url": "file:///nowhere", "dir_info": {}}', {"repo": "local"}),
+        (None, {"repo": "local"}),
+    ],
+)
+def test_entry_points_where_this_copy_came_from(monkeypatch, record, first):
+    monkeypatch.setattr(hook_entry.metadata.PathDistribution, "read_text", lambda *args: record)
+    [entry] = yaml.safe_load(hook_entry.whole_config())["repos"]
+    assert entry == {**first, "hooks": entry["hooks"]}
+
+
+@pytest.mark.parametrize(
+    "before", [{}, {CONFIG: header(2020, "NVIDIA CORPORATION & AFFILIATES") + "repos: []\n"}]
+)
+def test_init_writes_a_configuration_that_passes(repo, before):
+    repo.commit(before, 2020)
+    assert "now has this entry" in repo.run("init", "--hooks", "--preset=nixl").stdout
+    assert repo.call("pre-commit", "validate-config", CONFIG).returncode == 0
+    assert str(NOW) in repo.read(CONFIG).splitlines()[0]
+    repo.commit({})
+    assert repo.found("--no-baseline") == []
+    assert "has the hook already" in repo.run("init", "--hooks").stdout
+    assert repo.git("status", "--porcelain") == ""
+
+
+def test_nothing_is_written_beside_a_broken_configuration(repo):
+    repo.commit({CONFIG: "repos: ["})
+    assert CONFIG in repo.refusal("init", "--hooks")
+    assert repo.git("status", "--porcelain") == ""
