@@ -79,6 +79,7 @@ SOUND = [
     ("a.cmake", "a(b\n) # c(d)\ne()\n"),
 ]
 FOREIGN = [
+    ("Dockerfile", "kind: Job\nspec:\n  a: |\n    FROM b\n", "YAML"),
     ("a.sh", "#cloud-config\nsudo: ALL=(ALL) ALL\n", "cloud-init"),
     ("a.sh", "users:\n  - sudo: ALL=(ALL) ALL\n", "YAML"),
     ("a.sh", "import os\nprint(1)\n", "Python"),
@@ -300,6 +301,13 @@ def test_finding_moves_to_the_hunk_that_broke_the_file(repo):
     assert repo.found("--rev=HEAD") == ["a.cpp:32 broken-syntax"]
     repo.commit({"new.cpp": broken})
     assert repo.found("new.cpp") == ["new.cpp:1 broken-syntax"]
+
+
+def test_finding_moves_to_where_a_long_new_block_should_end(repo):
+    repo.commit({"a.c": "void f() {\n    a();\n}\n"})
+    repo.write({"a.c": "void f() {\n    if (b) {\n" + "        c();\n" * 20 + "    a();\n}\n"})
+    [finding] = repo.findings()
+    assert (finding["line"], finding["related"][0]["line"]) == (23, 2)
 
 
 def test_bad_resolution_shows_the_lost_line(repo):

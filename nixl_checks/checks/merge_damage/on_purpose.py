@@ -68,6 +68,8 @@ def _other_language(source: Source, kind: str, damage: Damage) -> str:
         return "a notebook's code"
     if kind == "shell" and not program:
         return _in_place_of_shell(text, lines)
+    if kind == "dockerfile" and all(re.match(r" *[\w.-]+:(?: |$)", line) for line in lines[:3]):
+        return "YAML"
     if kind == "json" and _has_other_keys(text):
         return "not JSON"
     if kind in _LINES and len(lines) >= _FEWEST_LINES and _is_unlike(lines, kind):

@@ -56,16 +56,29 @@ def at_its_cause(source: Source, damage: Damage, view: View, judge: Judge) -> Da
     except (Refusal, Unjudgeable):
         return damage
     cause = min(causes, key=lambda hunk: len(hunk.new), default=None)
-    if not cause or cause.distance(damage.line) <= _NEAR_LINES:
+    if not cause or (line := _line_in(cause, damage)) is None:
         return damage
-    hints = [damage.line, *(line for line, _ in damage.notes)]
     return Damage(
-        cause.nearest(min(hints, key=cause.distance)),
+        line,
         1,
         f"the change here broke the syntax; at line {damage.line}, {damage.message}",
         "compare these lines with their earlier version, and restore what is missing or extra",
         ((damage.line, damage.message), *damage.notes),
     )
+
+
+def _line_in(cause: Hunk, damage: Damage) -> int | None:
+    """Where the hunk most likely went wrong; None if the finding is near enough to that."""
+    noted = [line for line, _ in damage.notes if line > damage.line and cause.distance(line) <= 2]
+    if noted:  # such as where the indentation ends a block
+        line = farthest = noted[0]
+    elif cause.distance(damage.line):
+        line = cause.nearest(damage.line)
+        farthest = cause.line if damage.line > cause.line else cause.last_line
+    else:
+        return None
+    is_far = abs(farthest - damage.line) > _NEAR_LINES
+    return line if is_far and abs(line - damage.line) > 2 else None
 
 
 def _last_sound_versions(path: str, view: View, judge: Judge) -> list[Source]:
