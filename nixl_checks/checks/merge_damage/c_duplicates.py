@@ -22,7 +22,8 @@ _PICKS_A_TARGET = r"^(?:omp .*variant|GCC target|clang attribute|pop_macro)"
 
 def duplicate_definitions(source: Source) -> Iterator[Finding]:
     unit = read_unit(source.text)
-    is_c = suffix_of(source.path) in ("c", "h")
+    suffix = suffix_of(source.path)
+    is_c = suffix == "c" or (suffix == "h" and "::" not in unit.code)
     pairs = [pair for scope in scopes(unit) for pair in _repeats(unit, scope, is_c)]
     for first, again in pairs[:MOST_FINDINGS] if pairs and not is_template(source) else ():
         places = _place(source, unit, first), _place(source, unit, again)

@@ -34,6 +34,7 @@ _VARIABLE = re.compile(
       | (?<!\w) \[ (?P<bound>[\w\s,]+) \] \s* (?==) )
     """
 )
+_MACRO = re.compile(MACRO)
 _LATER_DECLARATOR = re.compile(r"[][(){}]|,[\s*&]*([A-Za-z_]\w*)\s*(?=[=;,({\[:])|<")
 # What shows that `Type name(...)` in a block is a prototype.
 _PARAMETERS = re.compile(
@@ -44,9 +45,11 @@ _PARAMETERS = re.compile(
 )
 _ALIAS = re.compile(r"(?x) (?: using\s+(\w+)\s*= | typedef\b[^()]*?\b(\w+)\s*;)")
 _CALLED = re.compile(rf"\b(?:operator\b|TEST\w*\(\s*\w+,\s*\w+|(?!{MACRO})\w+(?=\s*[(]))")
-_ROUGH_NAME = re.compile(r";\s*(?:(?!return |else )[\w:][^-;=(\[.]*[\s*&>](\w+)\s*(?=[;=(\[]))?")
+_ROUGH_NAME = re.compile(
+    r";\s*(?:(?!return |else )[\w:][^-;=(\[.\x22]*[\s*&>](\w+)\s*(?=[;=(\[]))?"
+)
 _ROUGH_LIST = re.compile(r",[\s*&]*\w+\s*(?:\[[^]]*\]\s*|\([^()]*\))*[=;]")
-_HIDES_A_NAME = ("[[", "o [", "& [", "align", "__attr", "decltype", ")>", "struct ")
+_HIDES_A_NAME = ("[[", "auto [", "& [", "&[", "alignas", "__(", "decltype", ")>")
 _ENUMERATOR = re.compile(r"[()]|(?:^|,)\s*([A-Za-z_]\w*)\s*(?=[=,}]|\Z|\[\[)")
 
 
@@ -69,13 +72,16 @@ def definitions(scope: Scope, is_c: bool) -> Iterator[Definition]:
         text = statement[0]
         if text[-1] == "{" and (defined := _type(statement)):
             yield defined
+        elif scope.kind != "block" and _is_plainly_a_function(text):
+            if text[-1] == "{" or scope.kind == "class":
+                heads.append(statement)
         elif (match := _VARIABLE.match(text)) and _is_variable(match, scope.kind, is_c):
             for name in _names(match):
                 yield Definition(name, "variable", name, statement)
         elif scope.kind == "block":
             continue
         elif (alias := _ALIAS.match(text)) and (scope.kind == "class" or "typedef T " in text):
-            if not re.fullmatch(MACRO, name := alias[1] or alias[2]):
+            if not _MACRO.fullmatch(name := alias[1] or alias[2]):
                 yield Definition(name, "type", name, statement)
         elif text[-1] == "{" or scope.kind == "class":
             heads.append(statement)
@@ -89,13 +95,21 @@ def _may_repeat(block: Scope) -> bool:
     # A list of values, or a class whose head macros or directives have hidden.
     if ";" not in text or "public:" in text or "private:" in text:
         return False
-    text = ";" + text.replace("{", ";")
+    if (text := ";" + text.replace("{", ";")).count(";") < 3:
+        return False
     names = [name for name in _ROUGH_NAME.findall(text) if name]
     return (
         len(names) > len(set(names))
         or bool(_ROUGH_LIST.search(text))
-        or sum(map(text.count, _HIDES_A_NAME)) + bool(names) > 1
+        or any(map(text.__contains__, _HIDES_A_NAME))
     )
+
+
+def _is_plainly_a_function(text: str) -> bool:
+    before, parenthesis, _ = text.partition("(")
+    if not parenthesis or "=" in before or "<" in before or "[" in before:
+        return False
+    return before[-1:].islower() and not before.endswith(("alignas", "decltype"))
 
 
 def begins_a_declaration(text: str) -> bool:
@@ -124,8 +138,8 @@ def _is_variable(match: re.Match[str], kind: str, is_c: bool) -> bool:
     text, following = match.string, match.string[match.end()]
     if match["bound"]:
         return match["type"].strip() == "auto"
-    is_macro = re.fullmatch(MACRO, match["type"])
-    if match["type"] == "T" and following == ";" and re.fullmatch(MACRO, match["name"]):
+    is_macro = _MACRO.fullmatch(match["type"])
+    if match["type"] == "T" and following == ";" and _MACRO.fullmatch(match["name"]):
         return False  # `struct A {} PACKED;`
     if match["annotation"] and (following in "({" or is_macro):
         return False  # in `API Type NAME;` the annotation is the name
@@ -135,13 +149,13 @@ def _is_variable(match: re.Match[str], kind: str, is_c: bool) -> bool:
     if following == "(":
         is_call = kind != "block" or (text[-1] == "{" and text.count("(") == text.count(")"))
         is_prototype = _PARAMETERS.match(text, match.end()) or match["type"].strip() == "void"
-        return not (is_call or is_prototype or is_c or re.fullmatch(MACRO, match["name"]))
+        return not (is_call or is_prototype or is_c or _MACRO.fullmatch(match["name"]))
     # C lets a file repeat a variable that has no initial value.
     return kind != "namespace" or not is_c or "=" in text
 
 
 def _names(match: re.Match[str]) -> Iterator[str]:
-    names = re.findall(r"[\w:]+", match["bound"] or match["name"])
+    names = (match["name"] or match["bound"]).replace(",", " ").split()
     if match.string.find(",", match.end()) > 0:
         depth = 0
         for sign in _LATER_DECLARATOR.finditer(match.string, match.end()):

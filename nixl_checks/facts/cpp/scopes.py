@@ -16,7 +16,6 @@ MACRO = r"(?=_*[A-Z][A-Z0-9_]+\b|__\w)\w+\b"
 # Stands for the start of a statement that a directive or a pair of braces interrupts.
 _TORN = "#"
 
-_UP_TO_A_BRACE = re.compile(r"[^{}]*[{}]?")
 _CLASS = re.compile(r"\b(?:class|struct|union|enum|namespace|extern)\b")
 _TYPE_HEAD = re.compile(
     rf"""(?x)
@@ -34,6 +33,7 @@ _VALUE_IN_BRACES = re.compile(r"(?!return\b)[\w:\s*&,=]*(?:<[^;]*>[\w\s*&,=]*)?\
 _LEAD = re.compile(
     r"\s*(?:(?:case\b[^:]*(?:::[^:]+)*|(?:public|private|protected) \w+|\w+) *:(?!:)\s*)*"
 )
+_BLOCK = ("block", "")
 _LONGEST_HEAD = 2000
 
 
@@ -64,7 +64,7 @@ def kind_after(head: str) -> tuple[str, str]:
             return "namespace", ""
         if match := type_head(head):
             return "enum" if match["key"].startswith("enum") else "class", match["name"] or ""
-    return "block", ""
+    return _BLOCK
 
 
 def scopes(unit: Unit) -> list[Scope]:
@@ -74,6 +74,7 @@ def scopes(unit: Unit) -> list[Scope]:
     stack: list[list[Piece]] = []
     at_ifs: list[tuple[list[Piece], list[list[Piece]]]] = []
     for offset, end, after, (branch, _, is_dead) in unit.stretches:
+        require_depth(len(stack))  # since each branch copies the stack
         if after in IFS:
             at_ifs.append((pieces, stack.copy()))
         elif after in ELSES:
@@ -81,21 +82,28 @@ def scopes(unit: Unit) -> list[Scope]:
             stack = opened.copy()
         elif after == "endif":
             at_ifs.pop()
-        for text in () if is_dead else _UP_TO_A_BRACE.findall(unit.code, offset, end):
+        for text in () if is_dead else _split_after_braces(unit.code[offset:end]):
             offset += len(text)
             pieces.append((text, offset, branch))
-            if text[-1:] == "{":
+            sign = text[-1:]
+            if sign == "{":
                 stack.append(pieces)
-                require_depth(len(stack))
                 pieces = []
-            elif text[-1:] == "}":
+            elif sign == "}":
                 if not stack:
                     return []
                 inner, pieces = pieces, stack.pop()
                 semicolons = text.count(";")
                 if len(inner) > 1 or semicolons > 1 or (not semicolons and "," in text):
-                    found.append(Scope(*kind_after(pieces[-1][0][:-1]), inner))
+                    head = pieces[-1][0]
+                    kind, name = _BLOCK if head[-3:] in (") {", ")\n{") else kind_after(head[:-1])
+                    found.append(Scope(kind, name, inner))
     return [] if stack else [*found, Scope("namespace", "", pieces)]
+
+
+def _split_after_braces(code: str) -> list[str]:
+    """Several times quicker than a regular expression."""
+    return code.replace("\0", " ").replace("{", "{\0").replace("}", "}\0").split("\0")
 
 
 def statements(scope: Scope) -> Iterator[Piece]:
