@@ -26,28 +26,30 @@ def check_repository(view: View) -> Iterator[Outcome]:
     if (commits := view.commits()) is None:
         yield Skipped(".", "there is no range of commits; pass --since REF, or run it on a push")
         return
+    if not any(map(_mark, commits)):
+        return
     undone: set[str] = set()
+    later_changes: set[frozenset[object]] = set()
     # Newest first, so that a revert that was itself reverted undoes nothing.
     for index, commit in enumerate(commits):
         if commit.oid in undone:
             continue
-        if reverted := _reverted_by(commit, commits[index + 1 :]):
+        diff = view.diff_of(commit)
+        inverse = frozenset((path, new, old) for path, (old, new) in diff.items())
+        if reverted := _reverted_by(commit, commits, index + 1):
             undone.update(each.oid for each in reverted)
-        elif mark := _mark(commit):
-            diff = view.diff_of(commit)
-            inverse = {path: (new, old) for path, (old, new) in diff.items()}
-            later = (each for each in commits[:index] if each.oid not in undone)
-            if not diff or all(view.diff_of(each) != inverse for each in later):
-                path = next((path for path in diff if not view.is_excluded(path)), ".")
-                yield Finding(
-                    "temporary-commit",
-                    Place(path, 1),
-                    f"commit {commit.oid[:9]} ({commit.subject[:80]}) is marked `{mark}` "
-                    "and has not been reverted",
-                    f"drop or squash it with `git rebase -i`, or run `git revert {commit.oid[:9]}`",
-                    subject=commit.subject,
-                    excerpt=commit.subject[:160],
-                )
+        elif (mark := _mark(commit)) and not (diff and inverse in later_changes):
+            path = next((path for path in diff if not view.is_excluded(path)), ".")
+            yield Finding(
+                "temporary-commit",
+                Place(path, 1),
+                f"commit {commit.oid[:9]} ({commit.subject[:80]}) is marked `{mark}` "
+                "and has not been reverted",
+                f"drop or squash it with `git rebase -i`, or run `git revert {commit.oid[:9]}`",
+                subject=commit.subject,
+                excerpt=commit.subject[:160],
+            )
+        later_changes.add(frozenset((path, old, new) for path, (old, new) in diff.items()))
 
 
 def _mark(commit: RangeCommit) -> str:
@@ -58,7 +60,11 @@ def _mark(commit: RangeCommit) -> str:
     return " ".join(match[0].split()) if match else ""
 
 
-def _reverted_by(commit: RangeCommit, earlier: list[RangeCommit]) -> list[RangeCommit]:
+def _reverted_by(commit: RangeCommit, commits: list[RangeCommit], start: int) -> list[RangeCommit]:
+    """Those of the commits from `start` on that `commit` says it reverts."""
+    if "revert" not in commit.message.lower():
+        return []
+    earlier = commits[start:]
     ids = tuple(re.findall(r"(?i)\breverts? (?:commit )?([0-9a-f]{7,64})\b", commit.message))
     by_id = [each for each in earlier if each.oid.startswith(ids)] if ids else []
     if by_id or not commit.subject.startswith("Revert "):
