@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 PEERS := $(abspath $(VENV))-peers
 # Paths reach the recipes as variables, so that no shell reads them as code.
-export REPO NIXL
+export REPO NIXL MEGATRON
 
 .PHONY: check test bench metapackages
 
@@ -25,7 +25,9 @@ test: $(VENV)/installed-dev
 	"$(BIN)/pytest" -n auto
 
 bench: $(VENV)/installed $(PEERS)/installed
-	PATH="$(BIN):$(PEERS)/bin:$$PATH" python -m benchmarks.run "$${NIXL:?name a clone of ai-dynamo/nixl: make bench NIXL=PATH}"
+	PATH="$(BIN):$(PEERS)/bin:$$PATH" python -m benchmarks.run \
+	"$${NIXL:?name a clone of ai-dynamo/nixl: make bench NIXL=PATH MEGATRON=PATH}" \
+	"$${MEGATRON:?name a clone of NVIDIA/Megatron-LM: make bench NIXL=PATH MEGATRON=PATH}"
 
 metapackages: $(VENV)/installed-dev
 	"$(BIN)/python" scripts/update_metapackages.py

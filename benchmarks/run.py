@@ -1,85 +1,28 @@
-"""Time whole nixl-checks processes beside their peers, on a clone of ai-dynamo/nixl.
+"""Time whole nixl-checks processes beside their peers, on clones of NIXL and Megatron-LM.
 
-Run `make bench NIXL=PATH`. The clone is left untouched. Exits 1 if a target is missed.
+Run `make bench NIXL=PATH MEGATRON=PATH`. The clones are left untouched.
+Exits 1 if a target is missed.
 """
 
 import argparse
 import compileall
-import os
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import nixl_checks
 from benchmarks.generate import generate
+from benchmarks.timing import Job, Row, faster, measure, medians, within
 
 _SCRIPT = ["bash", ".github/workflows/copyright-check.sh"]
 _STAGED = ["src/core/nixl_agent.cpp", "src/api/python/_api.py"]
+_MEGATRON_COMMIT = "d98e8a64d"
+_REAL_COMMITS = 40
 _SIZES = (8_000, 5_000), (80_000, 50_000)
-
-
-class Job(NamedTuple):
-    folder: Path
-    command: Sequence[str]
-
-
-class Cost(NamedTuple):
-    seconds: float
-    megabytes: float
-
-
-class Row(NamedTuple):
-    work: str
-    ours: float
-    other: float
-    ratio: str
-    target: str
-    is_met: bool
-
-
-def measure(job: Job) -> Cost:
-    started = time.perf_counter()
-    with tempfile.TemporaryFile() as errors:
-        process = subprocess.Popen(
-            job.command, cwd=job.folder, stdout=subprocess.DEVNULL, stderr=errors
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - started
-        process.returncode = os.waitstatus_to_exitcode(status)
-        errors.seek(0)
-        said = errors.read()
-        if process.returncode not in (0, 1) or b"Traceback" in said:
-            sys.exit(f"{' '.join(job.command[:4])} failed: {said.decode(errors='replace')[-500:]}")
-    return Cost(seconds, usage.ru_maxrss / (1024 * 1024 if sys.platform == "darwin" else 1024))
-
-
-def medians(jobs: Sequence[Job], rounds: int) -> list[float]:
-    """The jobs take turns, so that a busy moment on the machine costs each of them alike."""
-    times = [[measure(job).seconds for job in jobs] for _ in range(rounds)]
-    return [statistics.median(column) for column in zip(*times, strict=True)]
-
-
-def faster(work: str, ours: float, peer: float, target: int) -> Row:
-    return Row(
-        work, ours, peer, f"{peer / ours:.1f} times faster", f"{target}", peer / ours >= target
-    )
-
-
-def within(work: str, ours: float, other: float, target: int) -> Row:
-    return Row(
-        work,
-        ours,
-        other,
-        f"{ours / other:.2f} times its time",
-        f"at most {target}",
-        ours / other <= target,
-    )
 
 
 def stage_edits(folder: Path, paths: Sequence[str]) -> None:
@@ -88,12 +31,12 @@ def stage_edits(folder: Path, paths: Sequence[str]) -> None:
         with open(folder / path, "a") as file:
             file.write("\n")
     measure(Job(folder, ["nixl-checks", "check", "--select", "spdx-header", "--fix", *paths]))
-    subprocess.run(["git", "add", *paths], cwd=folder, check=True)
+    git(folder, "add", *paths)
 
 
 def beside_peers(nixl: Path) -> Iterator[Row]:
     check = ["nixl-checks", "check"]
-    python = subprocess.check_output(["git", "ls-files", "*.py"], cwd=nixl, text=True).split()
+    python = git(nixl, "ls-files", "*.py")
     commands = (
         [*check, "--select", "spdx-header", "--preset", "nixl"],
         [*check, "--preset", "nixl"],
@@ -103,9 +46,9 @@ def beside_peers(nixl: Path) -> Iterator[Row]:
     headers, everything, tensors, script, torchfix = medians(
         [*(Job(nixl, c) for c in commands), *peers], 3
     )
-    yield faster("spdx-header, beside the copyright script", headers, script, 60)
-    yield faster("All five checks, beside the copyright script", everything, script, 15)
-    yield faster("tensor-truthiness, beside TorchFix", tensors, torchfix, 25)
+    yield faster("spdx-header, beside the copyright script", headers, script, 75)
+    yield faster("Default checks, beside the copyright script", everything, script, 20)
+    yield faster("tensor-truthiness, beside TorchFix", tensors, torchfix, 28)
     [history] = medians([Job(nixl, ["nixl-checks", "audit", "--history", "HEAD"])], 1)
     yield within("audit --history, beside the copyright script", history, script, 3)
     stage_edits(nixl, _STAGED)
@@ -118,6 +61,46 @@ def beside_peers(nixl: Path) -> Iterator[Row]:
     *ours, peer = medians([Job(nixl, command) for command in hooks], 21)
     for way, seconds in zip(("by name", "with --staged", "with the preset"), ours, strict=True):
         yield within(f"Two staged files {way}, beside check-merge-conflict", seconds, peer, 3)
+
+
+def git(folder: Path, *arguments: str) -> list[str]:
+    return subprocess.check_output(["git", *arguments], cwd=folder, text=True).splitlines()
+
+
+def on_real_commits(nixl: Path) -> Iterator[Row]:
+    """Each recent commit, staged on top of its parent."""
+    pairs = []
+    for commit in git(nixl, "rev-list", "--first-parent", f"-{_REAL_COMMITS}", "HEAD"):
+        git(nixl, "checkout", "-qf", "--detach", commit)
+        git(nixl, "reset", "-q", "--soft", "HEAD^")
+        # Until the index is newer than the files, git reads them all again on each call.
+        time.sleep(1)
+        git(nixl, "status", "--porcelain")
+        names = git(nixl, "diff", "--cached", "--name-only", "--diff-filter=d")
+        ours = Job(nixl, ["nixl-checks", "check", "--preset", "nixl", "--staged", "--new"])
+        peer = Job(nixl, ["check-merge-conflict", "--assume-in-merge", *names])
+        pairs.append(medians([ours, peer], 5))
+    pairs.sort(key=lambda pair: pair[0] / pair[1])
+    for rank, share, target in ("median", 0.5, 2.5), ("90th percentile", 0.9, 5):
+        seconds, peer_seconds = pairs[int(share * len(pairs))]
+        work = f"{len(pairs)} real commits, {rank}, beside check-merge-conflict"
+        yield within(work, seconds, peer_seconds, target)
+
+
+def on_much_python(megatron: Path) -> Iterator[Row]:
+    peer = Job(megatron, ["check-ast", *git(megatron, "ls-files", "*.py")])
+    ours, theirs = medians([Job(megatron, ["nixl-checks", "check"]), peer], 3)
+    yield within("Default checks on Megatron-LM, beside check-ast", ours, theirs, 1.3)
+
+
+def checked_out(clone: Path, revision: str, folder: Path) -> Path:
+    for command in (
+        ["clone", "-qs", "-n", str(clone), str(folder)],
+        ["-C", str(folder), "checkout", "-q", revision],
+    ):
+        if subprocess.run(["git", *command]).returncode:
+            sys.exit(f"{clone} is not a clone that holds {revision}")
+    return folder
 
 
 def at_scale(nixl: Path, scratch: Path) -> Iterator[Row]:
@@ -148,9 +131,10 @@ def at_scale(nixl: Path, scratch: Path) -> Iterator[Row]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clone", type=Path, help="a full clone of ai-dynamo/nixl")
-    parser.add_argument("--rev", default="8770b655a", help="the commit to measure on")
+    parser.add_argument("megatron", type=Path, help="a full clone of NVIDIA/Megatron-LM")
+    parser.add_argument("--rev", default="8770b655a", help="the commit of NIXL to measure on")
     options = parser.parse_args()
-    for program in "nixl-checks", "torchfix", "check-merge-conflict":
+    for program in "nixl-checks", "torchfix", "check-merge-conflict", "check-ast":
         if not shutil.which(program):
             sys.exit(f"{program} is not on PATH; `make bench` installs it")
     # pip compiles what it installs; an editable install needs the same start.
@@ -158,14 +142,14 @@ def main() -> int:
     all_met = True
     print("| Work | Ours | The other | Ratio | Target |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as name:
-        nixl = Path(name) / "nixl"
-        for command in (
-            ["clone", "-qs", "-n", str(options.clone), str(nixl)],
-            ["-C", str(nixl), "checkout", "-q", options.rev],
+        scratch = Path(name)
+        nixl = checked_out(options.clone, options.rev, scratch / "nixl")
+        for rows in (
+            on_real_commits(checked_out(options.clone, options.rev, scratch / "commits")),
+            on_much_python(checked_out(options.megatron, _MEGATRON_COMMIT, scratch / "megatron")),
+            beside_peers(nixl),
+            at_scale(nixl, scratch),
         ):
-            if subprocess.run(["git", *command]).returncode:
-                sys.exit(f"{options.clone} is not a clone that holds {options.rev}")
-        for rows in beside_peers(nixl), at_scale(nixl, Path(name)):
             for row in rows:
                 times = " | ".join(
                     f"{seconds:.2f} s" if seconds else "" for seconds in (row.ours, row.other)
