@@ -11,6 +11,8 @@ FILE = "namespace a::b {{\n{}\n\n{}\n}}\n"
 ENUM = "enum class Mode : int {{\n{}\nOTHER = F(A, B),\n{}\n}};\n"
 
 TWICE = [
+    (FILE, "#if A\nnamespace {\n#else\n#endif\nint f() {}", "int f() {} }", "f"),
+    (FILE, "template <> A f<A>() {}", "template <> A f<A>() {}", "f<A>"),
     (CLASS, "void f(A a = {}, B b = B{});", "void f(A, B);", "f"),
     (BLOCK, "auto conn = find(1);", "const std::map<int, Conn<A>> &conn = find(2);", "conn"),
     (BLOCK, "int a = f(b, c), *d;", "unsigned long d[2];", "d"),
@@ -50,6 +52,7 @@ TWICE = [
     (ENUM, "READ = 1 << 2,", "READ", "READ"),
 ]
 HARMLESS = [
+    (FILE, "struct A FINAL : B {};", "struct C FINAL : B {};"),
     (FILE, "CLASS(A) { public: B find(Key);", "B find(Key) const; };"),
     (FILE, "void __a() throw() {}", "void __b() throw() {}"),
     (FILE, "auto constexpr ONE = 1;", "auto constexpr TWO = 2;"),

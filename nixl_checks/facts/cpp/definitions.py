@@ -44,7 +44,7 @@ _PARAMETERS = re.compile(
     )"""
 )
 _ALIAS = re.compile(r"(?x) (?: using\s+(\w+)\s*= | typedef\b[^()]*?\b(\w+)\s*;)")
-_CALLED = re.compile(rf"\b(?:operator\b|TEST\w*\(\s*\w+,\s*\w+|(?!{MACRO})\w+(?=\s*[(]))")
+_CALLED = re.compile(rf"\b(?:operator\b|TEST\w*\(\s*\w+,\s*\w+|(?!{MACRO})\w+(?=\s*\())|>(?=\()")
 _ROUGH_NAME = re.compile(
     r";\s*(?:(?!return |else )[\w:][^-;=(\[.\x22]*[\s*&>](\w+)\s*(?=[;=(\[]))?"
 )
@@ -139,8 +139,11 @@ def _is_variable(match: re.Match[str], kind: str, is_c: bool) -> bool:
     if match["bound"]:
         return match["type"].strip() == "auto"
     is_macro = _MACRO.fullmatch(match["type"])
-    if match["type"] == "T" and following == ";" and _MACRO.fullmatch(match["name"]):
-        return False  # `struct A {} PACKED;`
+    may_be_a_class = match["type"] == "T" or (
+        text[-1] == "{" and text.startswith(("struct", "union"))
+    )
+    if may_be_a_class and following in ";:{" and _MACRO.fullmatch(match["name"]):
+        return False  # `struct A {} PACKED;`, or `struct A FINAL {`
     if match["annotation"] and (following in "({" or is_macro):
         return False  # in `API Type NAME;` the annotation is the name
     # A macro with no semicolon, before an assignment or a call, looks like a type.

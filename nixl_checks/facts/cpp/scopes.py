@@ -12,6 +12,9 @@ from nixl_checks.system.limits import require_depth
 # every file, and a plain tuple is several times quicker to make than a named one.
 Piece = tuple[str, int, int]
 
+# For each open brace, the pieces of the scope around it, and the text that ends in it.
+_Stack = list[tuple[list[Piece], str]]
+
 MACRO = r"(?=_*[A-Z][A-Z0-9_]+\b|__\w)\w+\b"
 # Stands for the start of a statement that a directive or a pair of braces interrupts.
 _TORN = "#"
@@ -71,31 +74,36 @@ def scopes(unit: Unit) -> list[Scope]:
     """The scopes that may hold more than one name; none if the braces do not pair up."""
     found = []
     pieces: list[Piece] = []
-    stack: list[list[Piece]] = []
-    at_ifs: list[tuple[list[Piece], list[list[Piece]]]] = []
+    stack: _Stack = []
+    # For each open `#if`: the open scopes at its start, and at the end of its first live branch.
+    at_ifs: list[list[tuple[_Stack, list[Piece]]]] = []
+    was_dead = False
     for offset, end, after, (branch, _, is_dead) in unit.stretches:
         require_depth(len(stack))  # since each branch copies the stack
         if after in IFS:
-            at_ifs.append((pieces, stack.copy()))
+            at_ifs.append([(stack.copy(), pieces)])
         elif after in ELSES:
-            pieces, opened = at_ifs[-1]
-            stack = opened.copy()
-        elif after == "endif":
-            at_ifs.pop()
+            if not was_dead:
+                at_ifs[-1].append((stack, pieces))
+            stack, pieces = at_ifs[-1][0]
+            stack = stack.copy()
+        elif after == "endif" and len(saved := at_ifs.pop()) > 1:
+            stack, pieces = saved[1]
+        was_dead = is_dead
         for text in () if is_dead else _split_after_braces(unit.code[offset:end]):
             offset += len(text)
             pieces.append((text, offset, branch))
             sign = text[-1:]
             if sign == "{":
-                stack.append(pieces)
+                stack.append((pieces, text))
                 pieces = []
             elif sign == "}":
                 if not stack:
                     return []
-                inner, pieces = pieces, stack.pop()
+                inner = pieces
+                pieces, head = stack.pop()
                 semicolons = text.count(";")
                 if len(inner) > 1 or semicolons > 1 or (not semicolons and "," in text):
-                    head = pieces[-1][0]
                     kind, name = _BLOCK if head[-3:] in (") {", ")\n{") else kind_after(head[:-1])
                     found.append(Scope(kind, name, inner))
     return [] if stack else [*found, Scope("namespace", "", pieces)]
