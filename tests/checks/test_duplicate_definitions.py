@@ -52,6 +52,7 @@ TWICE = [
     (ENUM, "READ = 1 << 2,", "READ", "READ"),
 ]
 HARMLESS = [
+    (FILE, "void a_{name}() {{ }}", "void b_{name}() {{ }}"),
     (FILE, "struct A FINAL : B {};", "struct C FINAL : B {};"),
     (FILE, "CLASS(A) { public: B find(Key);", "B find(Key) const; };"),
     (FILE, "void __a() throw() {}", "void __b() throw() {}"),

@@ -122,7 +122,7 @@ def statements(scope: Scope) -> Iterator[Piece]:
     for text, end, branch in scope.pieces:
         offset = end - len(text)
         if after_brace and not pending and text.lstrip().startswith(_GOES_ON):
-            pending = after_brace
+            pending = after_brace if text.lstrip()[0] == "," else _TORN
         *parts, rest = text.split(";")
         for part in parts:
             offset += len(part) + 1
