@@ -36,10 +36,13 @@ def github_combinations(matrix: Table, keys: Collection[str]) -> list[Combinatio
             row.update((key, value) for key, value in extra.items() if key not in on_axes)
         if not extended:
             added.append(extra)
-    distinct: dict[tuple[Scalar | None, ...], Combination] = {}
-    for row in [*originals, *added] or [{}]:
-        chosen = {key: value for key, value in row.items() if key in keys}
-        distinct.setdefault(tuple(map(row.get, keys)), chosen)
+    distinct: dict[tuple[Scalar, ...], Combination] = {}
+    rows = [*originals, *added] or [{}]
+    # A key that only other combinations have is empty. One that none has may be computed.
+    defined = [key for key in keys if any(key in row for row in rows)]
+    for row in rows:
+        chosen = {key: row.get(key, Scalar("", 1, 1)) for key in defined}
+        distinct.setdefault(tuple(chosen.values()), chosen)
     return list(distinct.values())
 
 

@@ -21,7 +21,7 @@ from nixl_checks.formats.yaml_tree import Scalar, Table, documents, listed, stri
 from nixl_checks.model.errors import Unjudgeable
 from nixl_checks.model.finding import Place
 
-_COMPARISON = r"matrix\.(?P<key>[\w.-]+) *(?P<operator>[=!]=) *'(?P<value>[^']*)'"
+_COMPARISON = r"matrix\.(?P<key>[\w.-]+) *(?P<operator>[=!]=) *(?P<value>'[^']*'|\d+|true|false)"
 
 
 def ci_jobs(source: Source, tops: list[Table]) -> Iterator[Job]:
@@ -116,7 +116,7 @@ def _holds(condition: str, combination: Combination) -> bool | None:
         if not test or test["key"] not in combination:
             verdict = None
             continue
-        is_equal = combination[test["key"]].value.lower() == test["value"].lower()
+        is_equal = combination[test["key"]].value.lower() == test["value"].strip("'").lower()
         if is_equal != (test["operator"] == "=="):
             return False
     return verdict

@@ -132,15 +132,15 @@ jobs:
         include: [{v: 2, more: {word: b}}, {v: 4}]
     steps:
       - run: run '${{ matrix.v }}' ${{ matrix.more.word }}
-      - {if: "${{ matrix.v == '1' }}", run: run one}
+      - {if: "${{ matrix.v == 1 }}", run: run one}
       - {if: "matrix.v != '1' && success()", run: run other}
       - {if: "matrix.v == '9' || always()", run: 'echo W=1 >> $GITHUB_ENV; run maybe'}
       - run: run $W
 """
     assert commands("ci.yml", text) == [
-        ["1 | ?", "one", "maybe", "?"],
+        ["1", "one", "maybe", "?"],
         ["2 | b", "other", "maybe", "?"],
-        ["4 | ?", "other", "maybe", "?"],
+        ["4", "other", "maybe", "?"],
     ]
 
 
