@@ -146,7 +146,8 @@ class Shell:
                 self._visit(child, ())
 
     def _values_in(self, node: Node) -> tuple[str, ...]:
-        names = re.findall(r"\$\{?(\w+)", _text(node)[:LONGEST_VALUE])
+        """Of the variables that a test compares. To ask whether one is set compares nothing."""
+        names = re.findall(r'(?<!-[nz] )(?<!-[nz] ")\$\{?(\w+)', _text(node)[:LONGEST_VALUE])
         return tuple(self.variables[name] for name in names if name in self.variables)
 
     @contextmanager

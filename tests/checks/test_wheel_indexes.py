@@ -19,6 +19,7 @@ def image(cuda, *commands):
         (image("13.4", f"export UV_INDEX={WHEELS}/cu{TAG} && uv pip install six && \\\n uv pip install torch"), "Dockerfile:4 cu134"),
         (image("13.4", f"export UV_INDEX={WHEELS}/cu{TAG} && uv pip install a && \\\n uv pip install b"), "Dockerfile:3 cu134"),
         (image("13.3", f"if python -c 'import torch'; then :; else {INSTALL}{TAG}; fi"), "Dockerfile:3 cu133"),
+        (image("13.3", f'if [ -n "$CUDA_VERSION" ]; then {INSTALL}{TAG}; fi'), "Dockerfile:3 cu133"),
         (image("13.3", INSTALL + "${CUDA_VERSION//./}"), "Dockerfile:3 cu133"),
         (image("13.3", f"uv pip install torch --torch-backend cu{TAG}"), "Dockerfile:3 cu133"),
         ({"Dockerfile": f"FROM a\nARG CU=cu131\nRUN pip install torch -i {WHEELS}/$CU/"}, "Dockerfile:3 cu131"),
