@@ -80,9 +80,25 @@ def _detailed(name: str, entry: Table) -> Item | None:
 
 
 def _specifiers(constraint: str) -> list[str]:
-    """The standard specifiers for a constraint. Of alternatives, the last is the one resolved."""
+    """The standard specifiers for a constraint. Of alternatives, just the highest cap is kept."""
+    alternatives = [_clauses(each) for each in re.split(r"\|+", constraint[:200])]
+    if len(alternatives) == 1:
+        return alternatives[0]
+    highest = max(alternatives, key=lambda each: _numbers(" ".join(each)))
+    caps = (each for each in highest if each.startswith(("<", "==")))
+    return [
+        f"<{_limit('~', cap.lstrip('<='))}" if "*" in cap else cap.replace("==", "<=")
+        for cap in caps
+    ]
+
+
+def _numbers(text: str) -> list[int]:
+    return list(map(int, re.findall(r"\d+", text)))
+
+
+def _clauses(constraint: str) -> list[str]:
     specifiers = []
-    for operator, version in re.findall(_CLAUSE, constraint[-200:].rpartition("|")[2]):
+    for operator, version in re.findall(_CLAUSE, constraint):
         if operator in ("^", "~"):
             specifiers += [f">={version.removesuffix('.*')}", f"<{_limit(operator, version)}"]
         else:
