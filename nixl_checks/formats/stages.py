@@ -39,6 +39,10 @@ class _Stage:
         if cuda := re.match(_CUDA_IMAGE, image.text[:300]):
             self.variables["CUDA_VERSION"] = cuda["series"] + (cuda["patch"] or f".{UNKNOWN}")
 
+    def copy(self, origin: str, destination: str) -> Copy:
+        path = posixpath.normpath(posixpath.join(self.workdir, destination))
+        return Copy(origin, path.rstrip("/") + "/")
+
     def as_job(self) -> Job:
         python = re.match(_PYTHON_IMAGE, self.image)
         return Job(
@@ -51,14 +55,16 @@ class _Stage:
         )
 
 
-def read_stages(source: Source) -> list[Job]:
+def read_stages(source: Source, word: str = "") -> list[Job]:
+    """With a `word`, a RUN that cannot hold it is not parsed, since it changes no other."""
     before_from = stage = _Stage(0, None)
     stages: list[_Stage] = []
     named: dict[str, _Stage] = {}
     for instruction in instructions(source):
         keyword = instruction.keyword
         if keyword == "RUN":
-            stage.steps += _run(source, instruction, stage)
+            if _may_hold(word, instruction, stage.variables):
+                stage.steps += _run(source, instruction, stage)
             continue
         variables = before_from.variables if keyword == "FROM" else stage.variables
         words = _words(source, instruction, variables)
@@ -83,9 +89,14 @@ def read_stages(source: Source) -> list[Job]:
                 stage.images.append(origin._replace(text=origin.text.removeprefix("--from=")))
             else:
                 stage.downloads += [word for word in plain if "://" in word.text]
-                destination = posixpath.join(stage.workdir, plain[-1].text)
-                stage.copies += tuple(Copy(word.text, destination) for word in plain[:-1])
+                stage.copies += tuple(stage.copy(word.text, plain[-1].text) for word in plain[:-1])
     return [each.as_job() for each in stages or [before_from]]
+
+
+def _may_hold(word: str, instruction: Instruction, variables: Mapping[str, str]) -> bool:
+    text = " ".join([instruction.joined, *(each.text for each in instruction.heredocs)])
+    values = (variables.get(name, "") for name in re.findall(r"\$\{?(\w+)", text))
+    return word in " ".join([text, *values]).lower()
 
 
 def _words(source: Source, instruction: Instruction, variables: Mapping[str, str]) -> list[Word]:
@@ -118,7 +129,7 @@ def _run(source: Source, instruction: Instruction, stage: _Stage) -> list[Step]:
         if keys.get("type", "bind") == "bind" and "from" not in keys:
             target = keys.get("target") or keys.get("dst") or UNKNOWN
             origin = keys.get("source") or keys.get("src") or "."
-            copies += (Copy(origin, posixpath.join(stage.workdir, target)),)
+            copies += (stage.copy(origin, target),)
     if words := _json_form(text.replace("\\\n", "")):
         text = shlex.join(words)
     elif instruction.heredocs and re.fullmatch(

@@ -61,7 +61,7 @@ class Copy(NamedTuple):
     """Brings a file or a folder of the build context into an image."""
 
     origin: str
-    destination: str
+    destination: str  # absolute, and ending in a slash even for a file
 
 
 class Step(NamedTuple):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
-from nixl_checks.facts.installs.clues import Interest, Screen
+from nixl_checks.facts.installs.clues import Interest, Screen, names_a_file
 from nixl_checks.facts.installs.readers import may_install, role_of
 from nixl_checks.facts.view import View
 from nixl_checks.formats.kinds import kind_of
@@ -36,8 +36,7 @@ def affected_install_sets(
             return []
         paths = [p for p in sorted(changed) if role_of(p) == "commands" and not view.is_excluded(p)]
         sets = _install_sets(view, paths, interest)
-        before = _install_sets(view.base, paths, interest) if view.base else []
-        if not any(map(_is_a_list, _files_of(before) - _files_of(sets))):
+        if not any(role_of(path) == "list" for path in _once_named(view, paths) - _files_of(sets)):
             return sets
     start = len(view.skipped)
     sets = _install_sets(view, view.paths(role_of), interest)
@@ -74,8 +73,11 @@ def _files_of(sets: "Iterable[InstallSet]") -> frozenset[str]:
     return frozenset().union(*(each.files for each in sets))
 
 
-def _is_a_list(path: str) -> bool:
-    return role_of(path) == "list"
+def _once_named(view: View, paths: list[str]) -> frozenset[str]:
+    """The files that the commands in `paths` read before the change."""
+    if not (base := view.base):
+        return frozenset()
+    return _files_of(_install_sets(base, [p for p in paths if base.peek(names_a_file, p)], None))
 
 
 def may_be_included(source: Source) -> bool:

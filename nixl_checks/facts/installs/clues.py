@@ -46,7 +46,7 @@ class Screen:
             return True
         if not view.facts(may_install, path):
             return False
-        if not self._get_interest or view.facts(_names_a_file, path):
+        if not self._get_interest or view.facts(names_a_file, path):
             return True
         clues = view.facts(_clues, path, self._interest) or frozenset()
         if self._is_enough(clues):
@@ -77,7 +77,7 @@ def _is_project_or_settings(path: str) -> bool:
     return path.endswith((".toml", "setup.py", "setup.cfg")) and bool(role_of(path))
 
 
-def _names_a_file(source: Source) -> bool:
+def names_a_file(source: Source) -> bool:
     text = plain_text(source)
     return any(re.search(pattern, text) for pattern in _NAMES_A_FILE)
 

@@ -13,7 +13,8 @@ Locate = Callable[[str], list[str]]
 
 
 def first_file(view: View, candidates: Iterable[str]) -> str | None:
-    paths = filter(is_inside, map(posixpath.normpath, candidates))
+    paths = list(filter(is_inside, map(posixpath.normpath, candidates)))
+    view.look_up(paths)
     return next(filter(view.has_file, paths), None)
 
 
@@ -42,15 +43,16 @@ def from_command(script: str, step: Step, target: str) -> list[str]:
 
 def _origins(step: Step, in_image: str) -> list[str]:
     """The paths of the build context that may have been copied to `in_image`."""
+    if UNKNOWN in in_image:
+        return []
     paths = []
     for origin, destination in reversed(step.copies):
-        if UNKNOWN in in_image + destination:
+        if not f"{in_image}/".startswith(destination):
             continue
-        rest = posixpath.relpath(in_image, destination)
-        if rest in (".", posixpath.basename(origin)):
+        rest = in_image.removeprefix(destination.rstrip("/")).lstrip("/")
+        if rest in ("", posixpath.basename(origin)):
             paths.append(origin)
         elif "*" in origin and fnmatchcase(rest, posixpath.basename(origin)):
             paths.append(posixpath.join(posixpath.dirname(origin), rest))
-        if not rest.startswith(".."):
-            paths.append(posixpath.join(origin, rest))
+        paths.append(posixpath.join(origin, rest))
     return paths

@@ -38,6 +38,13 @@ def _script(source: Source) -> "list[PipJob]":
     return pip_jobs(read_jobs(source))
 
 
+def _dockerfile(source: Source) -> "list[PipJob]":
+    from nixl_checks.formats.pip_commands import pip_jobs
+    from nixl_checks.formats.stages import read_stages
+
+    return pip_jobs(read_stages(source, "pip"))
+
+
 def _yaml(source: Source) -> "list[PipJob]":
     from nixl_checks.formats.conda import conda_jobs
     from nixl_checks.formats.pip_commands import pip_jobs
@@ -111,7 +118,8 @@ _READERS = (
     Reader("setup.py", "project", _setup_py, is_partial=True),
     Reader("setup.cfg", "project", _setup_cfg, is_partial=True),
     Reader("uv.toml", "uv settings", uv_toml),
-    Reader("<shell> <dockerfile>", "commands", _script, _PIP_COMMAND),
+    Reader("<shell>", "commands", _script, _PIP_COMMAND),
+    Reader("<dockerfile>", "commands", _dockerfile, _PIP_COMMAND),
     Reader("<yaml>", "commands", _yaml, rf"{_PIP_COMMAND}|pip *:", is_partial=True),
     Reader("Makefile* makefile GNUmakefile *.mk", "commands", _makefile, _PIP_COMMAND, True),
     Reader("Jenkinsfile* *.jenkinsfile *.groovy", "commands", _jenkinsfile, _PIP_COMMAND, True),

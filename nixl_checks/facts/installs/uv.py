@@ -3,13 +3,13 @@
 import posixpath
 from fnmatch import fnmatchcase
 
-from nixl_checks.facts.installs.locations import Locate, first_file, is_inside
+from nixl_checks.facts.installs.locations import Locate, first_file
 from nixl_checks.facts.installs.readers import read_install_file, uv_toml
 from nixl_checks.facts.view import View
 from nixl_checks.formats.pip_commands import PipCall
 from nixl_checks.formats.projects import Project, UvSettings
 
-_MOST_PARENTS = 8
+_MOST_LEVELS = 8
 
 
 def settings_of_call(view: View, call: PipCall, locate: Locate) -> UvSettings | None:
@@ -21,11 +21,8 @@ def settings_of_call(view: View, call: PipCall, locate: Locate) -> UvSettings | 
     if "--no-config" in call.options or is_empty_image:
         return None
     folder = (call.options.get("--project") or [""])[-1]
-    for _ in range(_MOST_PARENTS):
-        candidates = locate(posixpath.join(folder, "pyproject.toml"))
-        if not any(map(is_inside, candidates)) and not (call.step and call.step.workdir):
-            break
-        project = first_file(view, candidates)
+    for _ in range(_levels(call, folder)):
+        project = first_file(view, locate(posixpath.join(folder, "pyproject.toml")))
         if project and (root := _workspace_root(view, project)):
             return _in_files(view, first_file(view, [_beside(root, "uv.toml")]), root)
         own = first_file(view, locate(posixpath.join(folder, "uv.toml")))
@@ -44,6 +41,14 @@ def settings_of_project(view: View, path: str) -> UvSettings | None:
     if declared and beside:
         return declared._replace(limits=[*declared.limits, *beside.limits])
     return declared or beside
+
+
+def _levels(call: PipCall, folder: str) -> int:
+    """How many folders to look in: in an image, those up to its root."""
+    if not call.step or not call.step.workdir:
+        return _MOST_LEVELS
+    start = posixpath.normpath(posixpath.join(call.step.workdir, call.step.command.folder, folder))
+    return min(_MOST_LEVELS, len(start.rstrip("/").split("/")))
 
 
 def _workspace_root(view: View, member: str) -> str | None:
