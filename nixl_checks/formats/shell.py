@@ -4,23 +4,16 @@ import posixpath
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache, partial
 
-import tree_sitter_bash
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
 from nixl_checks.formats.expansions import LONGEST_VALUE, expand, printed
+from nixl_checks.formats.shell_syntax import is_test, parse, redirect_text, text_of, unescaped
 from nixl_checks.formats.steps import UNKNOWN, Arm, Branch, Command, Word
 from nixl_checks.formats.text import Source
-from nixl_checks.model.errors import Unjudgeable
 from nixl_checks.model.finding import Place
-from nixl_checks.system.limits import MAX_SECONDS, require_depth
-from nixl_checks.system.workers import ChildFailed, isolated
+from nixl_checks.system.limits import require_depth
 
-_LONGEST_SCRIPT = 500_000
-_SURELY_QUICK = 25_000
-_LONGEST_LINE = 20_000
-_MOST_HEREDOCS_IN_A_LINE = 10
 _SPLIT_INTO_WORDS = ("simple_expansion", "expansion", "command_substitution")
 
 
@@ -41,7 +34,7 @@ class Shell:
     def read(self, text: str, line: int, last_line: int) -> "Shell":
         """Read `text`, which stands between those lines of the source."""
         outer, self._lines = self._lines, (line, last_line)
-        self._visit(_parse(text), ())
+        self._visit(parse(text), ())
         self._lines = outer
         return self
 
@@ -64,7 +57,7 @@ class Shell:
         elif node.type in ("function_definition", "for_statement", "while_statement"):
             with self._inside(Branch(self._place(node), "maybe")):
                 if variable := node.child_by_field_name("variable"):
-                    self.variables[_text(variable)] = UNKNOWN
+                    self.variables[text_of(variable)] = UNKNOWN
                 self._visit_children(node, ())
         elif node.type in ("subshell", "command_substitution"):
             with self._subshell():
@@ -90,14 +83,14 @@ class Shell:
                 for name, value in before.items():
                     if self.variables.get(name) != value:
                         self.variables[name] = UNKNOWN
-                follows_test, operator = _is_test(child), ""
+                follows_test, operator = is_test(child), ""
             else:
                 operator = child.type
         self._is_fallback = outer
 
     def _redirected(self, node: Node) -> None:
         found = node.children_by_field_name("redirect")
-        redirects = tuple(_redirect(each) for each in found if each.type == "file_redirect")
+        redirects = tuple(redirect_text(each) for each in found if each.type == "file_redirect")
         before = len(self.commands)
         if body := node.child_by_field_name("body"):
             self._visit(body, redirects)
@@ -127,7 +120,7 @@ class Shell:
                 elif is_body:
                     self._branches = (*failed, Branch(place, "then", tested=tested))
                 else:
-                    arm: Arm = "negated condition" if _text(child)[:1] == "!" else "condition"
+                    arm: Arm = "negated condition" if text_of(child)[:1] == "!" else "condition"
                     self._branches = (*failed, Branch(place, arm))
                     tested += self._values_in(child)
                 self._visit(child, ())
@@ -147,7 +140,7 @@ class Shell:
 
     def _values_in(self, node: Node) -> tuple[str, ...]:
         """Of the variables that a test compares. To ask whether one is set compares nothing."""
-        names = re.findall(r'(?<!-[nz] )(?<!-[nz] ")\$\{?(\w+)', _text(node)[:LONGEST_VALUE])
+        names = re.findall(r'(?<!-[nz] )(?<!-[nz] ")\$\{?(\w+)', text_of(node)[:LONGEST_VALUE])
         return tuple(self.variables[name] for name in names if name in self.variables)
 
     @contextmanager
@@ -172,17 +165,17 @@ class Shell:
 
     def _declaration(self, node: Node) -> None:
         for child in node.named_children:
-            name = _text(child)
+            name = text_of(child)
             if child.type == "variable_assignment":
                 name, self.variables[name] = self._assignment(child)
             if node.type == "unset_command":
                 self.variables.pop(name, None)
-            elif _text(node).startswith(("export", "declare -x")):
+            elif text_of(node).startswith(("export", "declare -x")):
                 self._exported.add(name)
 
     def _assignment(self, node: Node) -> tuple[str, str]:
         target, value = node.child_by_field_name("name"), node.child_by_field_name("value")
-        name, text = _text(target) if target else "", self._expanded(value) if value else ""
+        name, text = text_of(target) if target else "", self._expanded(value) if value else ""
         if any(child.type == "+=" for child in node.children):
             gap = " " if value and value.type == "array" else ""
             text = self.variables.get(name, "") + gap + text
@@ -196,7 +189,7 @@ class Shell:
             if child.type == "variable_assignment":
                 environment.update([self._assignment(child)])
             elif child.type.endswith("_redirect"):
-                redirects += (_redirect(child),)
+                redirects += (redirect_text(child),)
             else:
                 words += self._words(child.children[0] if child.type == "command_name" else child)
         command = Command(
@@ -240,12 +233,12 @@ class Shell:
         return line
 
     def _words(self, node: Node) -> list[Word]:
-        text, written, place = self._expanded(node), _text(node), self._place(node)
+        text, written, place = self._expanded(node), text_of(node), self._place(node)
         is_split = node.type in _SPLIT_INTO_WORDS or "[@]}" in written
         return [Word(each, written, place) for each in (text.split() if is_split else [text])]
 
     def _expanded(self, node: Node) -> str:
-        kind, text = node.type, _text(node)
+        kind, text = node.type, text_of(node)
         if kind in ("word", "number", "$"):
             return re.sub(r"\\(.)", r"\1", text)
         if kind == "raw_string":
@@ -270,58 +263,15 @@ class Shell:
         for child in node.named_children:
             if child.type != "string_content":
                 parts += [
-                    _unescaped(data[done : child.start_byte - node.start_byte]),
+                    unescaped(data[done : child.start_byte - node.start_byte]),
                     self._expanded(child),
                 ]
                 done = child.end_byte - node.start_byte
-        return "".join([*parts, _unescaped(data[done:-1])])
+        return "".join([*parts, unescaped(data[done:-1])])
 
     def _place(self, node: Node) -> Place:
         first, last = self._lines
         line = min(first + node.start_point[0], last)
         return self._source.locate(
-            _text(node)[:200].partition("\n")[0].strip(), line, min(last, line + 50)
+            text_of(node)[:200].partition("\n")[0].strip(), line, min(last, line + 50)
         )
-
-
-def _parse(text: str) -> Node:
-    lines = text.split("\n")
-    # The grammar's scanner is slow on huge lines, and keeps here-documents in a small buffer.
-    crowded = any(line.count("<<") > _MOST_HEREDOCS_IN_A_LINE for line in lines)
-    if crowded or len(text) > _LONGEST_SCRIPT or max(map(len, lines)) > _LONGEST_LINE:
-        raise Unjudgeable("its shell text is too long or too intricate to search for commands")
-    data = f"{text}\n".encode(errors="replace")
-    if len(data) > _SURELY_QUICK:  # native code cannot be interrupted, so a child tries it first
-        try:
-            isolated(partial(_try_parsing, data), MAX_SECONDS)
-        except ChildFailed as error:
-            raise Unjudgeable("its shell text defeats the parser that finds commands") from error
-    return _parser().parse(data).root_node
-
-
-def _try_parsing(data: bytes) -> None:
-    _parser().parse(data)
-
-
-@cache
-def _parser() -> Parser:
-    return Parser(Language(tree_sitter_bash.language()))
-
-
-def _text(node: Node) -> str:
-    return (node.text or b"").decode(errors="replace")
-
-
-def _is_test(node: Node) -> bool:
-    is_test_program = node.type == "command" and _text(node).startswith("test ")
-    return is_test_program or node.type == "test_command"
-
-
-def _unescaped(data: bytes) -> str:
-    return re.sub(r'\\\n|\\([$`"\\])', lambda m: m[1] or "", data.decode(errors="replace"))
-
-
-def _redirect(node: Node) -> str:
-    late = node.children_by_field_name("destination")[1:]
-    text = (node.text or b"")[: late[0].start_byte - node.start_byte if late else None]
-    return re.sub(r"[\s\"'\\]", "", text.decode(errors="replace"))
