@@ -9,7 +9,7 @@ from nixl_checks.formats.steps import UNKNOWN, Branch, Command, Job, job_of
 from nixl_checks.formats.text import Source
 from nixl_checks.model.finding import Place
 
-_SHELL_LINE = r"(?P<indent>\s*)(?:!+|%(?=pip |uv |cd |env ))(?P<text>.*)"
+_SHELL_LINE = r"(?P<indent>\s*)(?:!+|%(?=pip |uv |cd |env )|(?=pip install ))(?P<text>.*)"
 
 
 def read_notebook_jobs(source: Source) -> list[Job]:

@@ -57,6 +57,7 @@ FORMATS = [
     ("Makefile", f"a:\nifdef A\n\tpip install {PIN}\nelse\n\tpip install {CAP}\nendif\n", 3),
     ("Makefile", f"define HELP\na:\n\tpip install six\nendef\nexport PIP_NO_DEPS = 1\na:\n\tpip install {PIN}\n", 0),
     ("a.ipynb", notebook("import a", "%pip install six \\", f"  {PIN}"), 8),
+    ("a.ipynb", notebook(f"pip install {PIN}"), 6),
     ("a.ipynb", notebook("%%bash", "V=0.9.0", "pip install nixl==$V"), 8),
     ("a.ipynb", notebook("%env V=0.9.0", "if a:", "    !{sys.executable} -m pip install nixl==$V"), 8),
     ("a.ipynb", notebook(f"!pip install {PIN}", f"!pip install {CAP}", f"# !pip install -U {PIN}"), 0),
