@@ -192,8 +192,8 @@ def _unresolved(text: str, written: str, place: Place) -> Item | None:
         hides = canonicalize_name(name[0])
     else:  # a path such as `$SOURCE/tools` is no cap, whatever the variable holds
         hides = "" if "/" in text else "*"
-    if parts := re.fullmatch(rf"([\w.-]+cu(?:da)?){UNKNOWN}([\w-]*)", text):
-        pattern = re.sub("[_.]", "-", rf"{parts[1].lower()}\d+{parts[2].lower()}")
+    if parts := re.fullmatch(rf"([\w.-]+(?:cu|cuda|-)){UNKNOWN}([\w-]*)", text):
+        pattern = re.sub("[_.]", "-", rf"{parts[1].lower()}(cu)?\d+{parts[2].lower()}")
         return Problem(place, _has_no_value(written), False, names=pattern)
     return Problem(place, _has_no_value(written), False, hides)
 

@@ -121,6 +121,10 @@ SCRIPTS = [
         "pip install nixl==1.3.1\npip install --force-reinstall nixl-cu$M",
         "a.sh:1 nixl-cu12==1.3.1 nixl-cu13==1.3.1",
     ),
+    (
+        "pip install nixl==1.3.1\npip install -U nixl-$CU",
+        "a.sh:1 nixl-cu12==1.3.1 nixl-cu13==1.3.1",
+    ),
     ("pip install nixl==1.3.1\npip install nixl-cu$M", ""),
     (
         "pip install nixl==0.9.0 nixl-cu12==0.9.0\npip install 'nixl[cu13]'",
