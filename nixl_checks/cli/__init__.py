@@ -1,6 +1,7 @@
 """The `nixl-checks` command. It parses the arguments, and hands them to a module of `commands`."""
 
 import argparse
+import atexit
 import gc
 import os
 import signal
@@ -26,6 +27,7 @@ class _Parser(argparse.ArgumentParser):
 def main(arguments: list[str] | None = None) -> int:
     # A run makes many objects and few cycles, so collecting often only costs time.
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)  # so that the exit does not walk every module once more
     endings = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
     # Under `nohup` a signal is ignored on purpose.
     caught = [number for number in endings if signal.getsignal(number) == signal.SIG_DFL]

@@ -51,6 +51,8 @@ def read_snapshot(git: Git, options: Options) -> tuple[Files, Settings]:
         snapshot = CommitSnapshot(git, git.commit(options.rev))
     else:
         snapshot = Index(git) if options.staged else WorkingTree(git)
+    if not snapshot.is_on_disk(BASELINE_FILE):
+        snapshot.look_up([*SETTINGS_FILES, BASELINE_FILE])
     files = Files(snapshot)
     return files, read_settings(files, options)
 

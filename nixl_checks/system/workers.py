@@ -17,6 +17,8 @@ Progress = Callable[[int, int], None]  # done, total
 # Work is sampled for a moment, and shared out only if what is left would take a good deal longer.
 _SAMPLE_SECONDS = 0.02
 _WORTH_SHARING_SECONDS = 0.25
+# The first items pay for imports, so a short sample misleads about a short list.
+_MANY_ITEMS = 150
 _MOST_PROCESSES = 8
 
 
@@ -40,7 +42,8 @@ def shared_map(
         report(done, len(items))
         spent = time.monotonic() - started
         left = spent / done * (len(items) - done)
-        if workers and spent > _SAMPLE_SECONDS and left > _WORTH_SHARING_SECONDS:
+        sample = _SAMPLE_SECONDS if len(items) > _MANY_ITEMS else _WORTH_SHARING_SECONDS
+        if workers and spent > sample and left > _WORTH_SHARING_SECONDS:
             from nixl_checks.system.pool import map_in_pool
 
             def report_rest(count: int, done: int = done) -> None:
