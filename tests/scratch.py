@@ -1,5 +1,6 @@
 """Real git repositories in temporary folders, and the real command run in them."""
 
+import io
 import json
 import os
 import subprocess
@@ -7,6 +8,9 @@ import sys
 import time
 from pathlib import Path
 
+import pytest
+
+from nixl_checks.cli import main
 from nixl_checks.formats.text import decode
 
 PROJECT = Path(__file__).parent.parent
@@ -41,7 +45,24 @@ def places(findings):
     return [f"{each['path']}:{each['line']} {each['rule']}" for each in findings]
 
 
+def _run_here(folder, arguments, env):
+    """The command in this process, which is several times quicker."""
+    streams = [io.TextIOWrapper(io.BytesIO(), "utf-8", "surrogateescape") for _ in range(2)]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        patch.setattr(sys, "stdout", streams[0])
+        patch.setattr(sys, "stderr", streams[1])
+        for name, value in env.items():
+            patch.setenv(name, value)
+        code = main(arguments)
+    for stream in streams:
+        stream.seek(0)
+    return subprocess.CompletedProcess(arguments, code, *(stream.read() for stream in streams))
+
+
 class Repo:
+    starts_processes = False  # if true, even a plain run starts the real command
+
     def __init__(self, root):
         self.root = Path(root)
 
@@ -105,7 +126,14 @@ class Repo:
         return Repo(target)
 
     def run(self, *args, **options):
-        done = self.call("nixl-checks", *map(str, args), **options)
+        env = options.get("env", {})
+        needs_process = options.keys() - {"env"} or not all(
+            name.startswith(("GIT", "PRE_COMMIT")) for name in env
+        )
+        if needs_process or self.starts_processes:
+            done = self.call("nixl-checks", *map(str, args), **options)
+        else:
+            done = _run_here(self.root, list(map(str, args)), env)
         assert "Traceback" not in done.stderr
         return done
 

@@ -13,6 +13,12 @@ EVERYTHING = "--select", ",".join(check for check in CHECKS if check != "tempora
 NAMES = "a.py a.cpp a.rs a.json a.yaml a.toml meson.build CMakeLists.txt".split()
 
 
+@pytest.fixture
+def repo(repo):
+    repo.starts_processes = True  # what is tried here could crash the interpreter
+    return repo
+
+
 def test_large_text_is_skipped_and_large_binary_passed_over(repo):
     repo.commit({"a.py": "x" * 10_000_000, "b.bin": b"\0" * 10_000_000, "c.txt": CONFLICT})
     for way in [], ["--rev", "HEAD"]:

@@ -68,6 +68,7 @@ def test_many_processes_give_the_report_of_one(repo, always_sharing, monkeypatch
     repo.commit({**texts, "d.sh": "DOCA_VERSION=3.3.0\nDOCA_VERSION=3.5.0\n"}, 2024)
     monkeypatch.chdir(repo.root)
     assert main(["check", "--format=json", *way]) == 1
+    repo.starts_processes = True
     assert json.loads(capsys.readouterr().out) == repo.report(*way)
 
 
