@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator, Set
+from functools import cache
 
 from nixl_checks.checks.merge_damage.damage import defined_twice
 from nixl_checks.checks.merge_damage.python_names import Names, repeated_definitions
@@ -19,10 +20,8 @@ from nixl_checks.formats.kinds import kind_of
 from nixl_checks.formats.text import Source
 from nixl_checks.model.finding import Finding, Place
 
-_BINDING = r"""(?mx)
-    ^[ ]{0,4} (?: (?:async[ ])?(?:def|class)[ ](\w+) | (?:from[ ]\S+[ ])?import[ ](.*) | (\w+),?$ )
-  | ^(?![ ]{5})([\w, ]+) [=:]
-"""
+_TOP_BINDING = r"(?m)^(?:(?:async )?(?:def|class) (\w+)|(\w+) ?[=:]|(?:from \S+ )?import (.*))"
+_INNER_BINDING = r"(?m)^ {0,4}(?:(?:def|class) |(?:from \S+ )?import )?(\w+)(?:[(:,]| =|$)"
 
 
 def within_file(path: str, result: View, sides: list[Side]) -> Iterator[Lost]:
@@ -46,17 +45,20 @@ def within_file(path: str, result: View, sides: list[Side]) -> Iterator[Lost]:
 def across_files(side: Side) -> Iterator[Lost]:
     yield from _broken_imports(side)
     gone, wanted = gone_yet_wanted(side, "python", _words)
-    suspects = []
-    for name, users in wanted.items():
-        found = [names for path in users if (names := side.result.peek(Names, path))]
-        if len(found) < len(users) or any(_defines(names, name) for names in found):
+    # Parsing is slow, so it comes last.
+    defined = (
+        name
+        for name, homes in gone.items()
+        if any(_may_define(text_of(side.base, home), name) for home in homes)
+    )
+    for name in sorted(absent_from(side.parent, defined, "python", _words)):
+        found = [side.result.peek(Names, path) for path in wanted[name]]
+        if any(not names or _defines(names, name) for names in found):
             continue
-        for user in users:
+        for user in wanted[name]:
             places = (_meant(side, path, user, name) for path in gone[name])
             if place := next(filter(None, places), None):
-                suspects.append(Lost(name, user, place, side.base, side))
-    absent = absent_from(side.parent, (each.name for each in suspects), "python", _words)
-    yield from (each for each in suspects if each.name in absent)
+                yield Lost(name, user, place, side.base, side)
 
 
 def use_in(view: View, path: str, lost: Lost) -> Place | None:
@@ -99,19 +101,22 @@ def _broken_imports(side: Side) -> Iterator[Lost]:
     """Imports of a module that the side deleted, or of a name that it took out of a module."""
     users = [path for path in side.others if kind_of(path) == "python"]
     homes = [path for path in side.changed if path.endswith(".py")] if users else []
-    side.base.look_up(homes)
-    added = {
-        path: words_in_own_lines(text_of(side.result, path), text_of(side.parent, path))
-        for path in (users if homes else ())
-    }
+    for view in (side.base, side.parent, side.result) if homes else ():
+        view.every_path()  # one git call, and not one for each file
+
+    @cache
+    def added_to(path: str) -> set[str]:
+        return words_in_own_lines(text_of(side.result, path), text_of(side.parent, path))
+
     for home in filter(side.base.has_file, homes):
-        stem = _module_path(home).rpartition("/")[2]
-        now = text_of(side.result, home)
-        dropped = _dropped_bindings(text_of(side.base, home), now) if now else {stem}
+        if now := text_of(side.result, home):
+            dropped = _dropped_bindings(text_of(side.base, home), now)
+        else:
+            dropped = {_module_path(home).rpartition("/")[2]}
         near = [
             path
-            for path, words in added.items()
-            if not words.isdisjoint(dropped) and _may_import(text_of(side.result, path), home)
+            for path in (users if dropped else ())
+            if _may_import(text_of(side.result, path), home) and dropped & added_to(path)
         ]
         for name, line in _no_longer_offered(side, home).items() if near else ():
             for user in near:
@@ -123,10 +128,16 @@ def _broken_imports(side: Side) -> Iterator[Lost]:
 
 
 def _dropped_bindings(old: Source | None, now: Source) -> set[str]:
-    """A rough look at the lines that are gone, which spares parsing most files."""
+    """A rough look at the names that a module may have lost, which spares parsing most files."""
     lines = "\n".join(set(old.lines if old else ()).difference(now.lines))
-    found = " ".join("".join(groups) for groups in re.findall(_BINDING, lines))
-    return set(re.findall(r"\w+", found))
+    inner = {name for name in re.findall(_INNER_BINDING, lines) if name not in now.text}
+    top = _top_bindings(lines)
+    return inner | (top - _top_bindings(now.text) if top else top)
+
+
+def _top_bindings(text: str) -> set[str]:
+    found = " ".join("".join(groups) for groups in re.findall(_TOP_BINDING, text))
+    return set(re.findall(r"\w+", found)) - {"as"}
 
 
 def _may_import(source: Source | None, home: str) -> bool:
@@ -199,6 +210,11 @@ def _meant(side: Side, path: str, user: str, name: str) -> Place | None:
     if name in old.members and (is_imported or name in names.attributes):
         return Place(path, old.members[name])
     return None
+
+
+def _may_define(source: Source | None, name: str) -> bool:
+    forms = f"def {name}", f"class {name}", f"{name} =", f"{name}=", f"{name}:", f"{name}, "
+    return bool(source and any(form in source.text for form in forms))
 
 
 def _defines(names: Names, name: str) -> bool:

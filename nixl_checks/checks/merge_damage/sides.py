@@ -66,14 +66,17 @@ def _only_in(
     one.look_up(paths)
     other.look_up(paths)
     found: dict[str, list[str]] = {}
+    kept: set[str] = set()  # what `other` is seen to have, which takes out the common words
     for path in paths:
         words = words_in_own_lines(text_of(one, path), text_of(other, path))
         if among is not None:
             words = {word for word in words if word in among}
-        if words and (words := words - words_of(other, path)):
+        if words - kept:
+            kept |= words_of(other, path)
+        if words := words - kept:
             for word in words & words_of(one, path):
                 found.setdefault(word, []).append(path)
-    return found
+    return {word: paths for word, paths in found.items() if word not in kept}
 
 
 def words_in_own_lines(one: Source | None, other: Source | None) -> set[str]:
