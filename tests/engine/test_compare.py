@@ -1,0 +1,73 @@
+import pytest
+
+from nixl_checks.engine.compare import Surroundings, Trace, _surroundings, compare
+from tests.scratch import source
+
+
+def trace(near="leab", path="a.py", **fields):
+    """`near` gives one letter each for the line, the enclosing block, above and below."""
+    return Trace(path, "rule", "subject", "", Surroundings(*near))._replace(**fields)
+
+
+# Each is a worse match for "leab" than the one before it.
+LADDER = ["leab", "lea-", "le-b", "le--", "l-a-", "l--b", "l---", "-e--", "----"]
+
+
+@pytest.mark.parametrize("step", range(len(LADDER)))
+def test_old_finding_is_the_copy_with_the_best_evidence(step):
+    copies = [trace(near) for near in reversed(LADDER[step:])]
+    assert compare([trace()], copies) == {len(copies) - 1: 0}
+
+
+def test_equal_copies_pair_in_their_order_and_only_once():
+    assert compare([trace(), trace()], [trace()] * 3) == {0: 0, 1: 1}
+
+
+@pytest.mark.parametrize("field", ["path", "rule", "subject", "edition"])
+def test_what_makes_another_finding(field):
+    assert compare([trace()], [trace(**{field: "other"})]) == {}
+
+
+@pytest.mark.parametrize(
+    ("near", "evidence", "is_same"),
+    [
+        ("----", {"former_names": {"b.py": "a.py"}}, True),
+        ("leab", {"vanished": {"a.py"}}, True),
+        ("le-b", {"vanished": {"a.py"}}, True),
+        ("lea-", {"vanished": {"a.py"}}, False),
+        ("leab", {"vanished": {"c.py"}}, False),
+    ],
+)
+def test_renames(near, evidence, is_same):
+    assert bool(compare([trace()], [trace(near, "b.py")], **evidence)) == is_same
+
+
+TEXT = "import a\nclass A:\n    b = 0\n    def f(\n        x,\n    ):\n        c\n\n        d\n        HERE\n        e\n\n        g\n        h\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "changed"),
+    [
+        ("import a", "import z\n\n", ""),
+        ("b = 0", "b = 1", ""),
+        ("f(\n", "f(y,\n", ""),
+        ("\n\n", "\n", ""),
+        ("  h\n", "  z\n", ""),
+        ("HERE", "HERE  ", ""),
+        ("HERE", "HERE()", "line"),
+        ("class A", "class B", "enclosing"),
+        ("def f", "def g", "enclosing"),
+        ("  c\n", "  z\n", "above"),
+        ("  d\n", "  z\n", "above"),
+        ("  e\n", "  z\n", "below"),
+        ("  g\n", "  z\n", "below"),
+    ],
+)
+def test_what_the_surroundings_notice(old, new, changed):
+    def near(text):
+        return _surroundings(
+            source("a.py", text), text.partition("HERE")[0].count("\n") + 1
+        )._asdict()
+
+    before, after = near(TEXT), near(TEXT.replace(old, new))
+    assert [name for name in before if before[name] != after[name]] == changed.split()
