@@ -76,7 +76,7 @@ def test_file_of_nothing_but_versions_is_skipped(repo, piece):
 def test_yaml_aliases_do_not_multiply(repo):
     levels = "".join(f"l{n}: &l{n} [{', '.join([f'*l{n - 1}'] * 9)}]\n" for n in range(1, 30))
     repo.commit({".gitlab-ci.yml": f"l0: &l0 pip install a\n{levels}job:\n  script: *l29\n"})
-    assert "too many commands" in repo.skipped()[".gitlab-ci.yml"]
+    assert "too many commands" in repo.skipped("--select=pin-conflicts")[".gitlab-ci.yml"]
 
 
 def test_repository_cannot_run_its_code(repo):
