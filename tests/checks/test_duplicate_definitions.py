@@ -52,6 +52,7 @@ TWICE = [
     (ENUM, "READ = 1 << 2,", "READ", "READ"),
 ]
 HARMLESS = [
+    (BLOCK, "Status s; int size;", "archive & size; CO_RETURN s;"),
     (FILE, "void a_{name}() {{ }}", "void b_{name}() {{ }}"),
     (FILE, "struct A FINAL : B {};", "struct C FINAL : B {};"),
     (FILE, "CLASS(A) { public: B find(Key);", "B find(Key) const; };"),

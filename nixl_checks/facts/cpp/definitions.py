@@ -15,6 +15,7 @@ _KEYWORD = """(?:
     return|else|delete|new|throw|goto|case|do|if|for|while|switch|co_\\w+|using|typedef|extern|friend
   | template|namespace|operator|virtual|explicit|sizeof|asm|emit|Q_EMIT|not|and|or|class|struct|enum
   | union|typename|override|final|noexcept|try|const|constexpr|volatile|static|inline|__\\w+__
+  | await|yield|raise
 )\\b"""
 _ARGUMENTS = (
     r"<(?![<=]) [^<>]* (?: < [^<>]* (?: < [^<>]* (?:<[^<>]*>[^<>]*)* > [^<>]* )* > [^<>]* )* >"
@@ -146,8 +147,15 @@ def _is_variable(match: re.Match[str], kind: str, is_c: bool) -> bool:
         return False  # `struct A {} PACKED;`, or `struct A FINAL {`
     if match["annotation"] and (following in "({" or is_macro):
         return False  # in `API Type NAME;` the annotation is the name
-    # A macro with no semicolon, before an assignment or a call, looks like a type.
-    if is_macro and match["gap"].isspace() and (following == "(" or "\n" in match["gap"]):
+    # A macro before an assignment, a call or a value looks like a type: `CO_RETURN status;`.
+    is_bare = kind == "block" and following == ";"
+    if (
+        is_macro
+        and match["gap"].isspace()
+        and (is_bare or following == "(" or "\n" in match["gap"])
+    ):
+        return False
+    if is_bare and "&" in match["gap"]:  # `archive & size;`, since a reference needs a value
         return False
     if following == "(":
         is_call = kind != "block" or (text[-1] == "{" and text.count("(") == text.count(")"))
