@@ -328,6 +328,16 @@ def test_bad_resolution_shows_the_lost_line(repo):
     assert "parents" not in repo.findings()[0]["message"]
 
 
+@pytest.mark.parametrize("side", [0, 1])
+def test_merge_is_not_blamed_for_a_broken_parent(repo, side):
+    repo.commit({"a.py": "f()\n"})
+    sides = [{"b.txt": "b\n"}]
+    sides.insert(side, {"a.py": "f(\n"})
+    repo.merge(*sides)
+    [finding] = repo.findings()
+    assert finding["rule"] == "broken-syntax" and "parents" not in finding["message"]
+
+
 def test_what_cannot_be_judged_is_skipped(repo, tmp_path):
     repo.commit({"a.sh": "if\n", "b.py": "print 'a'\n"})
     (tmp_path / "bin").mkdir()
