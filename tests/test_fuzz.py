@@ -6,15 +6,20 @@ from hypothesis import strategies as st
 
 from nixl_checks.checks.merge_damage import find_damage
 from nixl_checks.checks.table import CHECKS
+from nixl_checks.commands.init.hook_config import with_our_hook
+from nixl_checks.engine.baseline import parse_baseline
 from nixl_checks.engine.fixes import plan_fixes
 from nixl_checks.engine.runner import Run
 from nixl_checks.facts.files import Files
 from nixl_checks.facts.scope import Scope
+from nixl_checks.formats.licenses import names_license
+from nixl_checks.formats.reuse import read_dep5, read_reuse_toml
+from nixl_checks.model.errors import Refusal, Unjudgeable
 from nixl_checks.repo.git import Git
 from nixl_checks.repo.snapshot import CommitSnapshot
 from nixl_checks.settings.catalog import rules_named
 from nixl_checks.settings.loading import Settings
-from tests.scratch import CONFLICT, TENSOR_BUG, Repo, header
+from tests.scratch import CONFLICT, TENSOR_BUG, Repo, header, source
 
 INSTALL = (
     'V=0.9.0; if python -c "import a" 2>/dev/null; then :; else pip install -r r.txt nixl==$V; fi'
@@ -49,6 +54,16 @@ NOISE = [
     "",
 ]
 TABLE = {"spdx-header": {"holders": ["Example Corp"], "license": "MIT", "require": ["*"]}}
+CHANGES = st.lists(
+    st.tuples(st.integers(0, 400), st.integers(0, 3), st.sampled_from(NOISE)), max_size=4
+)
+
+
+def damaged(text, changes):
+    for position, length, noise in changes:
+        position %= len(text) + 1
+        text = text[:position] + noise + text[position + length :]
+    return text
 
 
 @pytest.fixture(scope="module")
@@ -62,16 +77,9 @@ def snapshot(tmp_path_factory):
 
 @pytest.mark.parametrize("path", SAMPLES)
 @settings(max_examples=40)
-@given(
-    changes=st.lists(
-        st.tuples(st.integers(0, 400), st.integers(0, 3), st.sampled_from(NOISE)), max_size=4
-    )
-)
+@given(changes=CHANGES)
 def test_damaged_samples(snapshot, path, changes):
-    text = SAMPLES[path]
-    for position, length, noise in changes:
-        position %= len(text) + 1
-        text = text[:position] + noise + text[position + length :]
+    text = damaged(SAMPLES[path], changes)
 
     def run(data):
         rules = frozenset(rules_named(CHECKS, CHECKS))
@@ -84,3 +92,44 @@ def test_damaged_samples(snapshot, path, changes):
     assert [each for each in fixes.result.skipped if each.failed] == []
     for rewrite in fixes.rewrites.values():  # twice equals once
         assert [each for each in run(rewrite.after).result().findings if each.edits] == []
+
+
+def annotations_of(reader):
+    return lambda file: [each.covers("src/a.py") for each in reader(file)]
+
+
+READERS = {
+    "baseline": (
+        parse_baseline,
+        '{"version": 1, "findings": [{"path": "a/b", "rule": "c", "near": "1/2/3/4"}]}',
+    ),
+    "REUSE.toml": (
+        annotations_of(read_reuse_toml),
+        "[[annotations]]\npath = ['**/a\\*', 's*']\nprecedence = 'a'\n",
+    ),
+    "dep5": (
+        annotations_of(read_dep5),
+        "Files: s?c/* [a\nCopyright: A\n B\nLicense: MIT\n\nFiles: *\n",
+    ),
+    "licence": (
+        lambda file: names_license(file.text, file.text[3:]),
+        "(A OR GPL-2.0+ WITH c) AND (d or e)",
+    ),
+    "hooks": (
+        with_our_hook,
+        "# a\ndefault_install_hook_types:\n- b\nrepos:\n  - repo: c\n    hooks: [{id: d}]\nci: {}\n",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", READERS)
+@settings(max_examples=150)
+@given(changes=CHANGES)
+def test_damaged_file_is_read_or_gets_our_own_error(name, changes):
+    reader, text = READERS[name]
+    try:
+        outcome = reader(source(name, damaged(text, changes)))
+    except (Refusal, Unjudgeable) as error:
+        outcome = str(error)
+        assert changes and outcome
+    assert isinstance(outcome, list | bool | bytes | str)
