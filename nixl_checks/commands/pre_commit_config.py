@@ -30,7 +30,7 @@ def our_hooks(root: str, selected: Collection[str]) -> list[Hook] | None:
     try:
         with open(os.path.join(root, CONFIG_FILE), "rb") as file:
             config = yaml.safe_load(file)
-    except (OSError, yaml.YAMLError):
+    except (OSError, ValueError, yaml.YAMLError):
         return None
 
     def patterns(hook: dict[str, Any], key: str) -> tuple[str, ...]:

@@ -40,6 +40,7 @@ def test_empty_list_of_repos(short_entry):
     "text",
     [
         "repos: [",
+        "repos: [2020-13-45]",
         "",
         "{repos: [a], ci: b}",
         "default_install_hook_types: a\nrepos: []",

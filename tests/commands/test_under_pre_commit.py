@@ -47,6 +47,7 @@ def test_push_fixes_only_the_branch_that_is_checked_out(repo, push):
     ("files", "expected"),
     [
         ({}, [LEAK]),
+        (config("id: 2020-13-45"), [LEAK]),
         (config("id: nixl-checks"), [LEAK]),
         # These ask for the whole tree.
         (config("id: lint, entry: nixl-checks check, pass_filenames: false"), [MARKER, LEAK]),

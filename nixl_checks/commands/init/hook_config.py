@@ -27,7 +27,7 @@ def with_our_hook(source: Source) -> bytes:
         data = source.edited(_edits(source, config, wanted))
         if yaml.safe_load(data) != wanted:
             raise _refusal("its layout is unusual")
-    except (yaml.YAMLError, UnicodeError, RecursionError) as error:
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise _refusal(" ".join(str(error).split())) from error
     return data
 
