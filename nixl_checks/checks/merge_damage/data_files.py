@@ -2,6 +2,7 @@
 
 import re
 from collections import deque
+from functools import lru_cache
 
 from nixl_checks.checks.merge_damage.damage import Damage, is_template
 from nixl_checks.checks.merge_damage.nesting import brackets_balance, locate_bracket
@@ -67,13 +68,28 @@ def judge_yaml(source: Source) -> Damage | None:
     return confirmed(source.text, damage)
 
 
+@lru_cache(maxsize=1)  # broken-syntax asks first, and duplicate-key next
+def repeats_a_json_key(text: str) -> bool:
+    """Many times quicker than looking for the place. Raises ValueError if it is not JSON."""
+    import json
+
+    repeats = False
+
+    def note_repeats(pairs: list[tuple[str, object]]) -> None:
+        nonlocal repeats
+        repeats = repeats or len(dict(pairs)) < len(pairs)
+
+    json.loads(text, object_pairs_hook=note_repeats, parse_int=str, parse_float=str)
+    return repeats
+
+
 def _json_error(text: str) -> Damage | None:
     import json
 
     if text.count("[") + text.count("{") > 1000:
         brackets_balance(re.sub(JSON_STRING, "", text))  # refuses what is nested too deeply
     try:
-        json.loads(text, parse_int=str)
+        repeats_a_json_key(text)
     except json.JSONDecodeError as error:
         return Damage(error.lineno, error.colno, f"not valid JSON: {error.msg.removesuffix(' at')}")
     return None

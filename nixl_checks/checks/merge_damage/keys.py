@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from nixl_checks.checks.merge_damage.damage import MOST_FINDINGS, is_template
-from nixl_checks.checks.merge_damage.data_files import JSON_COMMENT, JSON_STRING
+from nixl_checks.checks.merge_damage.data_files import JSON_COMMENT, JSON_STRING, repeats_a_json_key
 from nixl_checks.formats.kinds import name_of
 from nixl_checks.formats.text import Source
 from nixl_checks.model.finding import Finding, Place, Related
@@ -83,18 +83,10 @@ def _in_json(source: Source) -> Iterator[_Repeat]:
 
 
 def _may_repeat_a_key(text: str) -> bool:
-    """Many times quicker than looking for the place."""
-    import json
-
-    def require_unique(pairs: list[tuple[str, object]]) -> None:
-        if len(dict(pairs)) < len(pairs):
-            raise ValueError
-
     try:
-        json.loads(text, object_pairs_hook=require_unique, parse_int=str, parse_float=str)
+        return repeats_a_json_key(text)
     except (ValueError, RecursionError):  # it may have comments, too
         return True
-    return False
 
 
 def _unescaped(string: str) -> str:
