@@ -126,7 +126,8 @@ def _strict_exitcode_test(nodes: list[ast.AST]) -> ast.expr | None:
             other = node.comparators[0] if is_exitcode(node.left) else node.left
             if not isinstance(other, ast.Constant) or other.value:
                 return None
-            strict += [node] * (other.value == 0)
+            if other.value == 0:
+                strict.append(node)
         elif isinstance(node, ast.If) and is_exitcode(node.test):
             strict.append(node.test)
     return strict[0] if strict else None

@@ -37,3 +37,8 @@ def test_repeats(path, text, repeats):
 def test_a_broken_file_is_not_searched_for_keys(repo):
     repo.commit({"a.json": '{"a": {"b": 1,\n"c": {"b": 2}, "b": 3}\n'})
     assert repo.found("--select=duplicate-key") == []
+
+
+def test_json_key_that_is_half_a_surrogate_pair(repo):
+    repo.commit({"a.json": '{"\\ud800": 1,\n"\\ud800": 2}\n'})
+    assert repo.found("--strict") == ["a.json:2 duplicate-key"]

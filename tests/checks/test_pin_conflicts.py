@@ -36,3 +36,15 @@ def test_conflict_is_at_the_later_one(repo):
         "ci.sh",
         [("pyproject.toml", 2)],
     )
+
+
+def test_uninstall_asks_for_nothing(repo):
+    repo.stage({"ci.sh": "pip install b\npip uninstall a==1 a==2\n"})
+    assert repo.found(SELECT) == []
+
+
+def test_conflict_of_another_package_is_a_new_finding(repo):
+    repo.commit({"requirements.txt": "a==1\na==2\n"})
+    repo.stage({"requirements.txt": "b==1\nb==2\n"})
+    [finding] = repo.findings(SELECT, "--staged", "--new")
+    assert "`b==2` and `b==1`" in finding["message"]

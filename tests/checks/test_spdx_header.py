@@ -382,3 +382,8 @@ def test_ignored_commit_dates_nothing(repo, in_a_file):
 def test_ignore_revs_names_commits(repo, entry, cause):
     repo.commit({".nixl-checks.toml": f'spdx-header.ignore-revs = ["{entry}"]\n', "revs": "main\n"})
     assert cause in repo.refusal("check")
+
+
+def test_sound_headers_need_no_holder(repo):
+    repo.commit({"a.py": header(2020, "A"), "b.py": header(2020, "B")}, 2020)
+    assert repo.found("--strict") == []

@@ -38,3 +38,11 @@ def test_reverts(repo):
     repo.commit({"b": "1"}, message="TEMP: b")
     repo.commit({"b": "2"}, message='Revert "TEMP: b"\n\nThis reverts commit 0123456789.')
     assert repo.found(SELECT, "--since", base) == []
+
+
+def test_revert_by_id_and_merge_of_a_marked_branch(repo):
+    base = repo.commit({"a": "1"})
+    marked = repo.commit({"a": "2"}, message="TEMP: a")
+    repo.commit({"a": "3"}, message=f"Tidy up\n\nThis reverts commit {marked}.")
+    repo.commit({"b": "1"}, message="Merge branch 'DO-NOT-MERGE'")
+    assert repo.found(SELECT, "--since", base) == []

@@ -187,3 +187,10 @@ def test_several_repositories_and_one_that_fails(repo):
     commits = [each["commit"] for each in json.loads(done.stdout)["repositories"]]
     assert (done.returncode, commits) == (1, [first, second])
     assert "for one repository" in repo.refusal("audit", ".", ".", "--format=sarif")
+
+
+def test_history_follows_a_rename_in_the_first_commit_of_its_range(repo):
+    repo.commit({"a.py": TENSOR_BUG}, day(1))
+    repo.git("mv", "a.py", "b.py")
+    repo.commit({}, day(2))
+    assert episodes(repo, "HEAD~..") == [("ambiguous-truth", "a.py", None, None, 0)]

@@ -14,6 +14,7 @@ from nixl_checks.checks.spdx_header.inserting import insert_header
 from nixl_checks.checks.spdx_header.policy import read_policy
 from nixl_checks.cli import main
 from nixl_checks.commands import bumping
+from nixl_checks.engine import fixes
 from nixl_checks.facts import files
 from nixl_checks.formats.text import decode
 from nixl_checks.model.errors import Refusal
@@ -227,3 +228,14 @@ def test_bump_that_is_disturbed_halfway_changes_nothing(repo, monkeypatch, event
     signal.signal(signal.SIGHUP, previous)
     expected = (2, "M b.sh", pin + "make\n") if event == "edit" else (129, "", pin)
     assert (ending.value.code, repo.git("status", "--porcelain"), repo.read("b.sh")) == expected
+
+
+def test_fix_after_which_the_file_cannot_be_judged_is_dropped(repo, monkeypatch, capsys):
+    assert fix_with(repo, monkeypatch, "old\n", old=(0, 3, "print 'a'")) == (2, "old\n")
+    assert "signal-exit: a.py: not fixed" in capsys.readouterr().err
+
+
+def test_edits_are_taken_in_their_order_whatever_their_findings(repo, monkeypatch):
+    monkeypatch.setattr(fixes, "_MOST_PASSES", 1)
+    outcome = fix_with(repo, monkeypatch, "one = two\n", one=(6, 3, "B"), two=(-6, 3, "A"))
+    assert outcome == (1, "A = B\n")

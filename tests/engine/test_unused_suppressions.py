@@ -1,0 +1,27 @@
+import json
+
+import pytest
+
+from tests.scratch import TENSOR_BUG
+
+IDLE = "# nixl-checks: ignore[ambiguous-truth]\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "is_unused"),
+    [
+        ("a.py", IDLE, True),
+        ("a.py", TENSOR_BUG.replace("2\n", f"2  {IDLE}"), False),
+        ("a.py", IDLE.replace("truth", "truht"), True),
+        ("a.md", IDLE, True),
+        ("a.md", f"```\n{IDLE}```\n", False),
+        ("vendor/a.py", IDLE, False),
+        ("vendor/a.py", IDLE.replace("truth", "truht"), False),
+        ("a.py", IDLE + TENSOR_BUG + "f(\n", False),  # the check could not judge it
+    ],
+)
+def test_comment_is_unused_only_if_its_check_judged_the_file(repo, path, text, is_unused):
+    settings = 'exclude = ["vendor/"]\n' if "vendor" in path else ""
+    repo.commit({".nixl-checks.toml": settings, path: text})
+    report = json.loads(repo.run("audit", "--format=json").stdout)
+    assert bool(report["unused_suppressions"]) == is_unused
