@@ -143,7 +143,7 @@ class WorkingTree(Index):
             return super()._read(path)
         try:
             if location := self.location(path):
-                with open(location, "rb") as file:
+                with open(location, "rb", buffering=0) as file:
                     large = os.fstat(file.fileno()).st_size > MAX_FILE_BYTES
                     return file.read(MAX_FILE_BYTES + 1 if large else -1)
         except OSError as error:

@@ -3,6 +3,7 @@
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import NoReturn
 
 from nixl_checks.model.errors import Unjudgeable
@@ -13,7 +14,8 @@ MAX_SECONDS = 10  # for one check on one file
 
 TOO_LARGE = f"larger than the limit of {MAX_FILE_BYTES // 1024 // 1024} MiB"
 TOO_DEEP = f"nested too deeply (the limit is {MAX_NESTING} levels)"
-_TIMER = "setitimer", "getitimer", "ITIMER_VIRTUAL", "SIGVTALRM"
+
+_is_limited = False
 
 
 class OutOfTime(BaseException):
@@ -28,16 +30,26 @@ def require_depth(depth: int) -> None:
 @contextmanager
 def time_limit() -> Iterator[None]:
     """Counts this process's own work, so that a busy machine does not change a verdict."""
-    has_timer = all(hasattr(signal, name) for name in _TIMER)
-    if not has_timer or signal.getitimer(signal.ITIMER_VIRTUAL)[0]:  # an outer limit goes on
+    global _is_limited
+    if _is_limited or not _prepare_timer():  # an outer limit goes on
         yield
         return
-    signal.signal(signal.SIGVTALRM, _out_of_time)
+    _is_limited = True
     signal.setitimer(signal.ITIMER_VIRTUAL, MAX_SECONDS, MAX_SECONDS)
     try:
         yield
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        _is_limited = False
+
+
+@cache
+def _prepare_timer() -> bool:
+    """False on a platform that has none."""
+    if not all(hasattr(signal, name) for name in ("setitimer", "ITIMER_VIRTUAL", "SIGVTALRM")):
+        return False
+    signal.signal(signal.SIGVTALRM, _out_of_time)
+    return True
 
 
 def _out_of_time(number: int, frame: object) -> NoReturn:
