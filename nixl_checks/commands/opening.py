@@ -11,7 +11,6 @@ from nixl_checks.facts.view import View
 from nixl_checks.model.errors import Refusal, Unjudgeable
 from nixl_checks.repo.base import Base
 from nixl_checks.repo.git import Git, to_text
-from nixl_checks.repo.links import refuse_tracked_links
 from nixl_checks.repo.pending import Index, WorkingTree
 from nixl_checks.repo.snapshot import CommitSnapshot, Snapshot
 from nixl_checks.settings.loading import (
@@ -37,6 +36,8 @@ def enter_folder(options: Options) -> None:
     reports = options.output, options.html, *(path for _, path in options.report or ())
     folders = [os.path.dirname(path) for path in reports if path]
     for path in filter(None, [options.config, *folders]):
+        from nixl_checks.repo.links import refuse_tracked_links
+
         refuse_tracked_links(path)
 
 

@@ -186,7 +186,17 @@ def test_small_commit_imports_no_heavy_library(repo):
     ).stderr
     imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in log.splitlines()}
     assert "nixl_checks" in imported
-    assert not imported & {"libcst", "git", "packaging", "pathspec", "rich", "yaml", "tree_sitter"}
+    assert not imported & {
+        "libcst",
+        "git",
+        "shutil",
+        "multiprocessing",
+        "packaging",
+        "pathspec",
+        "rich",
+        "yaml",
+        "tree_sitter",
+    }
 
 
 def test_untracked_files_in_a_named_folder_are_counted(repo):
