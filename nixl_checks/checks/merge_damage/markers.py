@@ -48,10 +48,12 @@ def _in_text(source: Source, view: View) -> list[Finding]:
 
 
 def _candidates(source: Source) -> list[_Marker]:
-    return [
-        _Marker(source.place(match.start()).line, match[1] or match[2])
-        for match in _CANDIDATE.finditer(f"\n{source.text}\n")
-    ]
+    markers, line, counted = [], 1, 0
+    for match in _CANDIDATE.finditer(f"\n{source.text}\n"):
+        line += source.text.count("\n", counted, match.start())
+        counted = match.start()
+        markers.append(_Marker(line, match[1] or match[2]))
+    return markers
 
 
 def _of_size(source: Source, size: int) -> list[Finding]:
