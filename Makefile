@@ -22,7 +22,10 @@ test: $(VENV)/installed-dev
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy" --strict
 	"$(BIN)/lint-imports" --no-cache
-	"$(BIN)/pytest" -n auto
+	"$(BIN)/coverage" erase
+	"$(BIN)/coverage" run -m pytest -n auto
+	"$(BIN)/coverage" combine --quiet
+	"$(BIN)/coverage" report
 
 bench: $(VENV)/installed $(PEERS)/installed
 	PATH="$(BIN):$(PEERS)/bin:$$PATH" python -m benchmarks.run \
