@@ -23,7 +23,7 @@ test: $(VENV)/installed-dev
 	"$(BIN)/mypy" --strict
 	"$(BIN)/lint-imports" --no-cache
 	"$(BIN)/coverage" erase
-	"$(BIN)/coverage" run -m pytest -n auto
+	"$(BIN)/coverage" run -m pytest -n auto --dist worksteal
 	"$(BIN)/coverage" combine --quiet
 	"$(BIN)/coverage" report
 

@@ -26,6 +26,8 @@ ENVIRONMENT = {
     "GIT_COMMITTER_NAME": "test",
     "GIT_COMMITTER_EMAIL": "test@example.invalid",
 }
+# For a process whose own imports or writes are under test, or which is not ours.
+UNMEASURED = {"COVERAGE_PROCESS_CONFIG": ""}
 TENSOR_BUG = "import torch\n\n\ndef f(x: torch.Tensor | None):\n    return 1 if x else 2\n"
 CONFLICT = "a\n<<<<<<< HEAD\nb\n=======\nc\n>>>>>>> topic\n"
 

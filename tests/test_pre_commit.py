@@ -5,7 +5,7 @@ import shutil
 import pytest
 import yaml
 
-from tests.scratch import CONFLICT, PROJECT, TENSOR_BUG, Repo, header
+from tests.scratch import CONFLICT, PROJECT, TENSOR_BUG, UNMEASURED, Repo, header
 
 INCIDENTS = {
     "stale-year": ("kernel.cu", header(2023, start="//"), header("2023-present", start="//")),
@@ -45,7 +45,8 @@ def git(request, repo, tmp_path):
     repo.git("remote", "add", "origin", Repo.create(tmp_path / "remote", "--bare").root)
     repo.git("push", "-u", "origin", "main")
     env = dict.fromkeys(["PRE_COMMIT_HOME", "PREK_HOME"], str(tmp_path / "home")) | {
-        "GIT_EDITOR": "true"
+        "GIT_EDITOR": "true",
+        **UNMEASURED,
     }
     repo.call(request.param, "install", env=env, check=True)
 

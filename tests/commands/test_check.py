@@ -9,7 +9,7 @@ import pytest
 
 from nixl_checks.checks import merge_damage
 from nixl_checks.cli import main
-from tests.scratch import CONFLICT, ENVIRONMENT, TENSOR_BUG, Repo
+from tests.scratch import CONFLICT, ENVIRONMENT, TENSOR_BUG, UNMEASURED, Repo
 
 
 def at(*paths):
@@ -182,7 +182,7 @@ def test_ctrl_c_and_a_closed_pipe_end_quietly(repo, interrupted):
 def test_small_commit_imports_no_heavy_library(repo):
     repo.stage({"a.py": "import torch\nx = torch.zeros(2)\n", "a.cpp": "int a;\n"})
     log = repo.run(
-        "check", "--staged", "--preset=nixl", env={"PYTHONPROFILEIMPORTTIME": "1"}
+        "check", "--staged", "--preset=nixl", env={"PYTHONPROFILEIMPORTTIME": "1", **UNMEASURED}
     ).stderr
     imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in log.splitlines()}
     assert "nixl_checks" in imported

@@ -21,7 +21,7 @@ from nixl_checks.model.errors import Refusal
 from nixl_checks.model.finding import Edit, Finding, Rewrite
 from nixl_checks.repo.git import Git
 from nixl_checks.repo.rewriting import write_all, write_each
-from tests.scratch import NOW, TENSOR_BUG, header, source
+from tests.scratch import NOW, TENSOR_BUG, UNMEASURED, header, source
 
 FIXED = TENSOR_BUG.replace("if x", "if x is not None")
 
@@ -61,7 +61,7 @@ def test_full_disk_leaves_the_file_whole(repo):
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
 
-    options = {"preexec_fn": limit, "env": {"PYTHONDONTWRITEBYTECODE": "1"}}
+    options = {"preexec_fn": limit, "env": {"PYTHONDONTWRITEBYTECODE": "1", **UNMEASURED}}
     assert "File too large" in repo.refusal("check", "--fix", **options)
     assert repo.git("status", "--porcelain") == ""
 

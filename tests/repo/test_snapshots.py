@@ -126,7 +126,7 @@ def test_clone_without_old_trees_cannot_date_files(repo):
 
 
 def test_unreadable_file_is_skipped(repo, monkeypatch):
-    def denied(*args):  # permissions do not stop root, who may be running the tests
+    def denied(*args, **options):  # permissions do not stop root, who may be running the tests
         raise PermissionError(13, "Permission denied")
 
     repo.commit({"a.txt": "x"})
