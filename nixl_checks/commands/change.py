@@ -8,12 +8,10 @@ from nixl_checks.commands.options import Options
 from nixl_checks.commands.pre_commit import Stage, named_files, overlooked_files
 from nixl_checks.facts.files import Files
 from nixl_checks.facts.scope import Scope
+from nixl_checks.formats.kinds import ATTRIBUTES_FILE, name_of
 from nixl_checks.repo.base import Base
 from nixl_checks.repo.snapshot import Snapshot
 from nixl_checks.settings.loading import Settings
-
-# It can change the verdict on any file below it.
-_ATTRIBUTES_FILE = ".gitattributes"
 
 
 class Change(NamedTuple):
@@ -89,8 +87,8 @@ def _base_commits(
 
 
 def _reaches_every_file(base: Base, before: Settings, after: Settings) -> bool:
-    names = {path.rpartition("/")[2] for path in base.differing}
-    return before.table != after.table or _ATTRIBUTES_FILE in names
+    # An attribute can change the verdict on any file below it.
+    return before.table != after.table or ATTRIBUTES_FILE in map(name_of, base.differing)
 
 
 def _changed_back(snapshot: Snapshot, commits: tuple[str, str] | None) -> set[str]:

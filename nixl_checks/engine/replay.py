@@ -10,7 +10,7 @@ from nixl_checks.engine.runner import Run, in_order
 from nixl_checks.facts.files import Files
 from nixl_checks.facts.reads import Reads
 from nixl_checks.facts.scope import Scope
-from nixl_checks.formats.attributes import ATTRIBUTES_FILE
+from nixl_checks.formats.kinds import ATTRIBUTES_FILE, name_of
 from nixl_checks.model.finding import Finding, Outcome, Skipped
 from nixl_checks.repo.git import Git
 from nixl_checks.repo.history import Commit
@@ -111,7 +111,7 @@ class _State:
         run, snapshot, changed = self._run, self._files.snapshot, list(changed)
         self._paths[:] = (path for path in snapshot.paths() if path.startswith(self._prefix))
         rechecked = changed
-        if any(path.rpartition("/")[2] == ATTRIBUTES_FILE for path in changed):
+        if ATTRIBUTES_FILE in map(name_of, changed):
             rechecked = [*changed, *self._paths]
             self._by_content.clear()
         for path in rechecked:

@@ -3,15 +3,13 @@
 import re
 from collections.abc import Callable, Iterator
 
+from nixl_checks.formats.kinds import ATTRIBUTES_FILE, folders_above, name_of
 from nixl_checks.formats.patterns import matcher
-
-ATTRIBUTES_FILE = ".gitattributes"
 
 
 def attribute(text_of: Callable[[str], str], local: str, path: str, name: str) -> str | None:
     """The value of `name=VALUE`, or "true" for a bare `name`. Deeper, later and `local` win."""
-    folders = ["", *(path[: match.end()] for match in re.finditer("/", path))]
-    files = [(folder, text_of(folder + ATTRIBUTES_FILE)) for folder in folders]
+    files = [(folder, text_of(folder + ATTRIBUTES_FILE)) for folder in folders_above(path)]
     # Git takes macros only from the top folder's file and from the local one.
     macros = {
         pattern.removeprefix("[attr]"): words
@@ -52,8 +50,8 @@ def _name_in(setting: str) -> str:
 
 def _matches(pattern: str, path: str) -> bool:
     # Unlike in .gitignore, a pattern that names a folder does not reach the files in it.
-    last_part = pattern.rpartition("/")[2]
+    last_part = name_of(pattern)
     try:
-        return matcher((pattern,))(path) and matcher((last_part,))(path.rpartition("/")[2])
+        return matcher((pattern,))(path) and matcher((last_part,))(name_of(path))
     except ValueError:
         return False

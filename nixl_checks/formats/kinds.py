@@ -2,6 +2,7 @@
 
 import re
 
+ATTRIBUTES_FILE = ".gitattributes"
 _BY_SUFFIX = {
     suffix: kind
     for kind, suffixes in {
@@ -42,6 +43,11 @@ _SHELLS = ("sh", "bash", "dash", "ash", "ksh", "zsh")
 
 def name_of(path: str) -> str:
     return path.rpartition("/")[2]
+
+
+def folders_above(path: str) -> list[str]:
+    """From the root down, each ready to have a name appended."""
+    return ["", *(path[: slash.end()] for slash in re.finditer("/", path))]
 
 
 def suffix_of(path: str) -> str:

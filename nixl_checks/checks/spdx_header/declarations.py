@@ -1,6 +1,5 @@
 """Headers that REUSE keeps outside a file: in a side file, in REUSE.toml or in .reuse/dep5."""
 
-import re
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
@@ -12,6 +11,7 @@ from nixl_checks.checks.spdx_header.header import (
     read_header,
 )
 from nixl_checks.facts.view import View
+from nixl_checks.formats.kinds import folders_above, name_of
 
 if TYPE_CHECKING:
     from nixl_checks.formats.reuse import Annotation
@@ -22,7 +22,7 @@ _DEP5 = ".reuse/dep5"
 
 def is_declaration(path: str) -> bool:
     """Whether the file may speak for any number of others."""
-    return path == _DEP5 or path.rpartition("/")[2] == _REUSE_TOML
+    return path == _DEP5 or name_of(path) == _REUSE_TOML
 
 
 def needs_no_header(path: str) -> bool:
@@ -31,7 +31,7 @@ def needs_no_header(path: str) -> bool:
 
 def declared_headers(view: View, headers: Mapping[str, Header]) -> dict[str, Header]:
     """Those of `headers` that something outside their file replaces or adds to."""
-    folders = {folder for path in headers for folder in _folders_above(path)}
+    folders = {folder for path in headers for folder in folders_above(path)}
     declarations = [_DEP5, *(folder + _REUSE_TOML for folder in folders)]
     view.look_up([*declarations, *(path + SIDE_FILE for path in headers)])
     present = set(filter(view.has_file, declarations))
@@ -45,15 +45,11 @@ def declared_headers(view: View, headers: Mapping[str, Header]) -> dict[str, Hea
     return declared
 
 
-def _folders_above(path: str) -> list[str]:
-    return ["", *(path[: slash.end()] for slash in re.finditer("/", path))]
-
-
 def _annotations(view: View, path: str, present: set[str]) -> "Iterator[Annotation]":
     """The one that each declaration has for `path`, from the root down."""
     from nixl_checks.formats.reuse import Annotation, read_dep5, read_reuse_toml
 
-    places = [("", _DEP5), *((folder, folder + _REUSE_TOML) for folder in _folders_above(path))]
+    places = [("", _DEP5), *((folder, folder + _REUSE_TOML) for folder in folders_above(path))]
     for folder, file in places:
         if file in present:
             annotations = view.facts(read_dep5 if file == _DEP5 else read_reuse_toml, file)
