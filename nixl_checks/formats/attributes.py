@@ -10,6 +10,9 @@ from nixl_checks.formats.patterns import matcher
 def attribute(text_of: Callable[[str], str], local: str, path: str, name: str) -> str | None:
     """The value of `name=VALUE`, or "true" for a bare `name`. Deeper, later and `local` win."""
     files = [(folder, text_of(folder + ATTRIBUTES_FILE)) for folder in folders_above(path)]
+    # Every binary file is asked about, and most repositories never name the attribute.
+    if name not in local and not any(name in text for _, text in files):
+        return None
     # Git takes macros only from the top folder's file and from the local one.
     macros = {
         pattern.removeprefix("[attr]"): words
