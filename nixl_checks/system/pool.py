@@ -4,20 +4,45 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
-from typing import Any, TypeVar
+from itertools import pairwise
+from typing import Any, Generic, TypeVar
 
 Item = TypeVar("Item")
 T = TypeVar("T")
 
-_BATCHES_FOR_EACH_PROCESS = 24
-_LARGEST_BATCH = 200
-_BATCHES_AHEAD = 3  # for each worker, so that it never waits for this busy process
+# Each has a lock, which on macOS takes one of a process's 256 file descriptors.
+_BATCHES = 96
+# A sandbox may allow no semaphores or no more processes, and a worker may die as it starts.
+_NO_POOL = OSError, ImportError, NotImplementedError, BrokenExecutor
 # What a worker was started for. A forked one inherits it, and a spawned one gets it only once.
-_work: Callable[..., Any]
+_work: Callable[[], Any]
+
+
+class _Batches(Generic[Item, T]):
+    """A batch belongs to the first process that takes its lock, so none waits for another."""
+
+    def __init__(self, work: Callable[[Item], T], items: Sequence[Item]) -> None:
+        self._work = work
+        self._items = items
+        self._locks = {batch: _context().Lock() for batch in _shrinking_ranges(len(items))}
+
+    def take_turns(self, progress: Callable[[int], None] | None = None) -> dict[int, T]:
+        """The results of the batches that this process gets, by the item's index."""
+        results: dict[int, T] = {}
+        for batch, lock in self._locks.items():
+            for index in batch if lock.acquire(block=False) else ():
+                results[index] = self._work(self._items[index])
+                if progress:
+                    progress(index + 1)
+        return results
+
+    def withdraw(self) -> None:
+        """Leave the workers nothing more to take."""
+        for lock in self._locks.values():
+            lock.acquire(block=False)
 
 
 def map_in_pool(
@@ -27,47 +52,31 @@ def map_in_pool(
     alongside: Callable[[], None],
     progress: Callable[[int], None],
 ) -> list[T]:
-    """This process takes batches too, and does again any that a worker fails."""
-    size = min(len(items) // (_BATCHES_FOR_EACH_PROCESS * (workers + 1)) + 1, _LARGEST_BATCH)
-    starts = range(0, len(items), size)
-    waiting = deque(starts)
-    done: dict[int, list[T]] = {}
-
-    def take() -> int | None:
-        with suppress(IndexError):
-            return waiting.popleft()
-        return None
-
-    def work_here(start: int) -> None:
-        done[start] = [work(item) for item in items[start : start + size]]
-        progress(min(len(done) * size, len(items)))
-
-    def hand_out(pool: ProcessPoolExecutor) -> None:
-        def keep(start: int, future: "Future[list[T]]") -> None:
-            if not future.exception():
-                done[start] = future.result()
-                hand_out(pool)
-
-        if (start := take()) is not None:
-            with suppress(BrokenExecutor, RuntimeError):  # it broke, or is shutting down
-                future = pool.submit(_work_on, items[start : start + size])
-                future.add_done_callback(lambda future: keep(start, future))
-
+    """This process takes batches too, and does again what a worker fails."""
+    done: dict[int, T] = {}
     with ExitStack() as stack:
-        # A sandbox may allow no semaphores or no more processes.
-        with suppress(OSError, NotImplementedError), _away_from_the_repository():
-            pool = stack.enter_context(_pool(work, workers))
-            for _ in range(workers * _BATCHES_AHEAD):
-                hand_out(pool)
-        stack.callback(waiting.clear)
+        batches, shares = None, []
+        with suppress(*_NO_POOL), _away_from_the_repository():
+            batches = _Batches(work, items)
+            pool = stack.enter_context(_pool(batches.take_turns, workers))
+            stack.callback(batches.withdraw)
+            shares = [pool.submit(_call) for _ in range(workers)]
         alongside()
-        while (start := take()) is not None:
-            work_here(start)
-    for start in starts:
-        if start not in done:
-            work_here(start)  # so that an error surfaces here
+        if batches:
+            done.update(batches.take_turns(progress))
+        for share in shares:
+            if not share.exception():
+                done.update(share.result())
+    # What is left is done here, so that its error surfaces.
+    results = [done[index] if index in done else work(item) for index, item in enumerate(items)]
     progress(len(items))
-    return [result for start in starts for result in done[start]]
+    return results
+
+
+def _shrinking_ranges(count: int) -> list[range]:
+    """The last are the smallest, so that all processes finish at about the same time."""
+    left = [count * step**2 // _BATCHES**2 for step in range(_BATCHES, -1, -1)]
+    return [range(count - more, count - less) for more, less in pairwise(left) if more > less]
 
 
 def call_in_child(work: Callable[[], T]) -> T:
@@ -76,9 +85,12 @@ def call_in_child(work: Callable[[], T]) -> T:
         return result
 
 
-def _pool(work: Callable[..., Any], workers: int) -> ProcessPoolExecutor:
-    context = multiprocessing.get_context("fork" if hasattr(os, "fork") else "spawn")
-    return ProcessPoolExecutor(workers, context, _start_worker, (work,))
+def _pool(work: Callable[[], Any], workers: int) -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(workers, _context(), _start_worker, (work,))
+
+
+def _context() -> multiprocessing.context.BaseContext:
+    return multiprocessing.get_context("fork" if hasattr(os, "fork") else "spawn")
 
 
 @contextmanager
@@ -92,7 +104,7 @@ def _away_from_the_repository() -> Iterator[None]:
         os.chdir(folder)
 
 
-def _start_worker(work: Callable[..., Any]) -> None:
+def _start_worker(work: Callable[[], Any]) -> None:
     global _work
     _work = work
     signal.signal(signal.SIGINT, signal.SIG_DFL)
@@ -104,10 +116,6 @@ def _end_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)
-
-
-def _work_on(batch: Sequence[Any]) -> list[Any]:
-    return [_work(item) for item in batch]
 
 
 def _call() -> Any:

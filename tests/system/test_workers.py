@@ -25,24 +25,50 @@ def test_shared_work_keeps_its_order(always_sharing):
     assert workers.shared_map(abs, range(0, -99, -1)) == list(range(99))
 
 
-def test_workers_are_busy_while_other_work_runs_here(always_sharing):
-    here, progress = [], []
+def touch(path):
+    path.touch()
+    return os.getpid()
+
+
+def touch_and_die_in_a_worker(parent, path):
+    if touch(path) != parent:
+        os._exit(1)
+    return path.name
+
+
+def wait_for(path):
+    deadline = time.monotonic() + 120
+    while not path.exists():
+        assert time.monotonic() < deadline, f"no worker reached {path}"
+        time.sleep(0.01)
+
+
+def test_workers_are_busy_while_other_work_runs_here(always_sharing, tmp_path):
+    paths, progress = [tmp_path / str(number) for number in range(9)], []
     pids = workers.shared_map(
-        eval,
-        ["__import__('os').getpid()"] * 9,
-        lambda *pair: progress.append(pair),
-        lambda: here.append(os.getpid()),
+        touch, paths, lambda *pair: progress.append(pair), lambda: wait_for(paths[-1])
     )
-    assert (here, progress[-1]) == ([os.getpid()], (9, 9))
-    assert len(set(pids)) == 2
+    assert [pid == os.getpid() for pid in pids] == [True] + [False] * 8
+    assert progress[-1] == (9, 9)
 
 
-def test_share_of_a_killed_worker_is_done_again(always_sharing):
-    work = [
-        f"{n} if (os := __import__('os')).getpid() == {os.getpid()} else os._exit(1)"
-        for n in range(9)
-    ]
-    assert workers.shared_map(eval, work) == list(range(9))
+def test_share_of_a_killed_worker_is_done_again(always_sharing, tmp_path):
+    paths = [tmp_path / name for name in "abcdefghi"]
+    work = partial(touch_and_die_in_a_worker, os.getpid())
+    assert workers.shared_map(work, paths, None, lambda: wait_for(paths[1])) == list("abcdefghi")
+
+
+@pytest.mark.parametrize("count", [0, 1, 2, 95, 97, 10_000])
+def test_batches_hold_each_item_once(count):
+    batches = pool._shrinking_ranges(count)
+    assert [index for batch in batches for index in batch] == list(range(count))
+    assert all(len(batch) <= count // 40 + 1 for batch in batches)
+
+
+def test_withdrawn_batches_are_left_undone():
+    batches = pool._Batches(abs, [-1, -2, -3])
+    batches.withdraw()
+    assert batches.take_turns() == {}
 
 
 def test_error_in_a_worker_surfaces(always_sharing):
