@@ -2,7 +2,10 @@
 
 import ast
 from collections import defaultdict
-from functools import cache, cached_property, lru_cache
+from collections.abc import Callable
+from functools import cache, cached_property
+from itertools import chain
+from operator import attrgetter
 from typing import Any, TypeVar
 
 from nixl_checks.formats.python import parse
@@ -15,6 +18,8 @@ _LEAF_FIELDS = """
 """.split()
 # These are half of all that a tree holds.
 _LEAVES = frozenset({ast.Name, ast.Constant, type(None), str})
+# The checks of one file run one after another, and a tree takes far more memory than its text.
+_latest: dict[Source, "Tree"] = {}
 
 
 class Tree:
@@ -30,27 +35,33 @@ class Tree:
     def by_kind(self) -> dict[type, list[Any]]:
         """The nodes by their class, less plain names, constants and operators."""
         found: dict[type, list[Any]] = defaultdict(list)
-        pending: list[Any] = [self.module]
-        for node in pending:
-            kind: type = type(node)
-            if kind in _LEAVES:
-                continue
-            if kind is list:
-                pending += node
-                continue
-            found[kind].append(node)
-            for field in _fields_with_code(kind):
-                pending.append(getattr(node, field))
+        level: list[Any] = [self.module]
+        # A whole level at a time, which leaves most of the work to loops in C.
+        while level:
+            groups: dict[type, list[Any]] = defaultdict(list)
+            for node in level:
+                groups[type(node)].append(node)
+            level = []
+            for kind, nodes in groups.items():
+                if kind in _LEAVES:
+                    continue
+                found[kind] += nodes
+                for field in _fields_with_code(kind):
+                    if isinstance(field(nodes[0]), list):
+                        level += chain.from_iterable(map(field, nodes))
+                    else:
+                        level += map(field, nodes)
         return found
 
 
-# The checks of one file run one after another, and a tree takes far more memory than its text.
-@lru_cache(maxsize=1)
 def tree_of(source: Source) -> Tree:
     """May raise Unjudgeable."""
-    return Tree(parse(source))
+    if source not in _latest:
+        _latest.clear()  # first, so that the new tree takes the memory of the old
+        _latest[source] = Tree(parse(source))
+    return _latest[source]
 
 
 @cache
-def _fields_with_code(kind: type) -> tuple[str, ...]:
-    return tuple(field for field in getattr(kind, "_fields", ()) if field not in _LEAF_FIELDS)
+def _fields_with_code(kind: type) -> list[Callable[[Any], Any]]:
+    return [attrgetter(name) for name in getattr(kind, "_fields", ()) if name not in _LEAF_FIELDS]
