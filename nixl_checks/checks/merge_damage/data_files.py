@@ -79,7 +79,8 @@ def repeats_a_json_key(text: str) -> bool:
         nonlocal repeats
         repeats = repeats or len(dict(pairs)) < len(pairs)
 
-    json.loads(text, object_pairs_hook=note_repeats, parse_int=str, parse_float=str)
+    # The numbers are not needed, and Python refuses to convert a very long one.
+    json.loads(text, object_pairs_hook=note_repeats, parse_int=len, parse_float=len)
     return repeats
 
 

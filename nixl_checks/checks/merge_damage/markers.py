@@ -12,7 +12,8 @@ from nixl_checks.model.finding import Finding, Place, Related
 
 _DEFAULT_SIZE = 7
 # Beginning with a newline, and not with `^`, lets the search skip ahead quickly.
-_CANDIDATE = re.compile(r"\n(?:(<{3,}|>{3,}|\|{3,})(?: [^\n]*)?|(={3,})[ \t]*)(?=\n)")
+_MAY_BE_ONE = re.compile(r"\n[<>|=]{3}")
+_CANDIDATE = r"\n(?:(<{3,}|>{3,}|\|{3,})(?: [^\n]*)?|(={3,})[ \t]*)(?=\n)"
 _RENAME_LABEL = r"\S+ [^\s:]+(?: \(.*\))?:[^\s<>]+"
 _NAMES = {"<": "start", "|": "base", "=": "divider", ">": "end"}
 
@@ -48,8 +49,10 @@ def _in_text(source: Source, view: View) -> list[Finding]:
 
 
 def _candidates(source: Source) -> list[_Marker]:
+    if not (source.text.startswith(tuple(_NAMES)) or _MAY_BE_ONE.search(source.text)):
+        return []
     markers, line, counted = [], 1, 0
-    for match in _CANDIDATE.finditer(f"\n{source.text}\n"):
+    for match in re.finditer(_CANDIDATE, f"\n{source.text}\n"):
         line += source.text.count("\n", counted, match.start())
         counted = match.start()
         markers.append(_Marker(line, match[1] or match[2]))
