@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from nixl_checks.checks.metapackage_pins.rows import Rows, family_rows, whole_name
 from nixl_checks.facts.installs import may_be_included
-from nixl_checks.facts.installs.clues import plain_text
+from nixl_checks.facts.installs.clues import plain
 from nixl_checks.facts.installs.readers import read_install_file, reader_of, role_of
 from nixl_checks.facts.view import View
 from nixl_checks.formats.kinds import kind_of, name_of
@@ -23,6 +23,8 @@ _PROSE_OR_TEST = r"""(?xi)
   | (?:^|/) (?: readme | changelog | changes | news | history | install | notice ) $
   | \. (?: html? | po | pot | rmd | qmd | log ) $
 """
+# Each to the end of its line. Three searches for a plain sign are quicker than one for any of them.
+_CAPS = r"== ?\d.*", r"<=? ?\d.*", r"~= ?\d.*"
 _SPECIFIER = r"(?:[<>]=?|[=!~]=) ?\d[\w.*+]*"
 # A requirement's text, or a table's `name = "==1.0"`.
 _AFTER_NAME = rf"""(?x:
@@ -56,8 +58,14 @@ def unread_caps(view: View, paths: list[str], declared: Rows) -> Iterator[Skippe
 def _capped(source: Source, names: tuple[str, ...]) -> frozenset[str]:
     if kind_of(source.path, source.text) == "shell":
         return frozenset()
-    text = plain_text(source)
+    text = plain("\n".join(_lines_with_a_cap(source.text)))
     return frozenset(name for name in names if name in text and _is_capped(name, text))
+
+
+def _lines_with_a_cap(text: str) -> Iterator[str]:
+    for cap in _CAPS:
+        for found in re.finditer(cap, text) if cap[0] in text else ():
+            yield text[text.rfind("\n", 0, found.start()) + 1 : found.end()]
 
 
 def _is_included(source: Source, view: View) -> bool:
@@ -102,7 +110,7 @@ def _leaking(source: Source, family: "Family") -> list[Skipped]:
     from nixl_checks.checks.metapackage_pins.leaks import Leak, find_leaks
     from nixl_checks.facts.installs.records import Install, InstallSet
 
-    text = plain_text(source)
+    text = plain(source.text)
     backends = [each for name in family.backends for each in _wanted(source, text, name).values()]
     for front in _wanted(source, text, family.name).values():
         install = Install((front, *backends), (), (), frozenset())

@@ -69,8 +69,9 @@ class Screen:
         return frozenset(found)
 
 
-def plain_text(source: Source) -> str:
-    return source.text.lower().replace("_", "-")
+def plain(text: str) -> str:
+    """In lower case and with `-` for `_`, as package names are compared."""
+    return text.lower().replace("_", "-")
 
 
 def _is_project_or_settings(path: str) -> bool:
@@ -78,12 +79,12 @@ def _is_project_or_settings(path: str) -> bool:
 
 
 def names_a_file(source: Source) -> bool:
-    text = plain_text(source)
+    text = plain(source.text)
     return any(re.search(pattern, text) for pattern in _NAMES_A_FILE)
 
 
 def _clues(source: Source, interest: Interest) -> frozenset[Clue]:
-    text = plain_text(source)
+    text = plain(source.text)
     wanted = frozenset().union(*interest)
     return frozenset(clue for clue in wanted if clue.word in text and re.search(clue.pattern, text))
 
