@@ -6,6 +6,7 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 from nixl_checks.formats.text import Source, blanked
 from nixl_checks.model.errors import Unjudgeable
@@ -21,6 +22,7 @@ _STRING_OR_COMMENT = r"""(?xs)
 """
 # An expression deep enough to overflow the C stack needs at least this much text.
 _SAFE_LENGTH = 30_000
+_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
 def parse(source: Source) -> ast.Module:
@@ -86,11 +88,16 @@ def statements(body: list[ast.stmt], into_scopes: bool = True) -> Iterator[ast.s
         node = pending.pop()
         if isinstance(node, ast.stmt):
             yield node
-        if into_scopes or not isinstance(
-            node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
-        ):
-            for field in "finalbody", "orelse", "handlers", "cases", "body":
-                pending += reversed(getattr(node, field, ()))
+        if into_scopes or type(node) not in _SCOPES:
+            for block in _blocks_among(node._fields):
+                pending += reversed(getattr(node, block))
+
+
+@cache
+def _blocks_among(fields: tuple[str, ...]) -> list[str]:
+    """The fields that hold statements, from the last to the first."""
+    blocks = "finalbody", "orelse", "handlers", "cases", "body"
+    return [name for name in blocks if name in fields]
 
 
 def imported_names(found: Iterator[ast.stmt] | list[ast.stmt]) -> dict[str, str]:

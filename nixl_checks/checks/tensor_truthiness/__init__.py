@@ -10,6 +10,8 @@ from nixl_checks.formats.kinds import kind_of, suffix_of
 from nixl_checks.formats.text import Source
 from nixl_checks.model.finding import Finding
 
+_COMMONEST_EVIDENCE = ("Tensor", "tensor", "randn", "zeros", "array")
+
 
 def reads(path: str) -> bool:
     return suffix_of(path) in ("py", "")
@@ -33,5 +35,5 @@ def _may_hold_evidence(text: str, own_types: frozenset[str]) -> bool:
         return True
     if not imports_array_library(text):
         return False
-    words = (word for word in libraries.EVIDENCE_WORDS if word in text)
+    words = (word for word in (*_COMMONEST_EVIDENCE, *libraries.EVIDENCE_WORDS) if word in text)
     return any(re.search(rf"{word}\b(?<!\w{word})", text) for word in words)

@@ -132,10 +132,10 @@ def is_layer(name: str, kinds: frozenset[str]) -> bool:
 def targets_of(node: ast.stmt) -> Iterator[ast.expr]:
     """What an assignment statement binds."""
     pending = list(node.targets) if isinstance(node, ast.Assign) else []
-    if isinstance(node, ast.AnnAssign | ast.AugAssign):
+    if isinstance(node, (ast.AnnAssign, ast.AugAssign)):
         pending.append(node.target)
     for target in pending:
-        if isinstance(target, ast.Tuple | ast.List):
+        if isinstance(target, (ast.Tuple, ast.List)):
             pending += target.elts
         else:
             yield target

@@ -62,7 +62,7 @@ class Evaluator:
         self._member = member
 
     def bind(self, target: ast.expr, value: Value) -> None:
-        if isinstance(target, ast.Tuple | ast.List):
+        if isinstance(target, (ast.Tuple, ast.List)):
             starred = any(isinstance(each, ast.Starred) for each in target.elts)
             for index, each in enumerate(target.elts):
                 self.bind(each, UNKNOWN if starred else field(value, index, len(target.elts)))
@@ -103,7 +103,7 @@ class Evaluator:
             return self._attribute(node, self.value(node.value))
         if isinstance(node, ast.Call):
             return self._call(node)
-        if isinstance(node, ast.Tuple | ast.List | ast.Set):
+        if isinstance(node, (ast.Tuple, ast.List, ast.Set)):
             parts = [self._spread(each) for each in node.elts]
             spread = any(isinstance(each, ast.Starred) for each in node.elts)
             is_record = isinstance(node, ast.Tuple) and not spread
@@ -213,6 +213,8 @@ class Evaluator:
             self._used_as_tensor(owner)
         if (known := self.names.get(dotted(node))) is not None:
             return known
+        if owner == UNKNOWN:
+            return UNKNOWN
         if owner == LAYER and node.attr == "bias":
             return ARRAY | NONE
         return (

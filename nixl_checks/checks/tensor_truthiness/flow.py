@@ -194,13 +194,13 @@ class _Scope(Evaluator):
             self._annotated_assignment(node)
         elif isinstance(node, ast.AugAssign):
             self.bind(node.target, self.value(ast.BinOp(node.target, node.op, node.value)))
-        elif isinstance(node, ast.For | ast.AsyncFor | ast.While):
+        elif isinstance(node, (ast.For, ast.AsyncFor, ast.While)):
             return self._loop(node)
         elif isinstance(node, ast.Assert):
             return self.branches(node.test)[0]
-        elif isinstance(node, ast.With | ast.AsyncWith):
+        elif isinstance(node, (ast.With, ast.AsyncWith)):
             return self._with(node)
-        elif isinstance(node, ast.ClassDef | Function):
+        elif isinstance(node, (ast.ClassDef, Function)):
             self.set(
                 node.name, one("class" if isinstance(node, ast.ClassDef) else "function", node=node)
             )
@@ -217,9 +217,9 @@ class _Scope(Evaluator):
         for child in ast.iter_child_nodes(node):
             if isinstance(child, ast.expr):
                 self.value(child)
-        if isinstance(node, ast.Break | ast.Continue):
+        if isinstance(node, (ast.Break, ast.Continue)):
             self._exits.append(self.names)
-        leaves = isinstance(node, ast.Return | ast.Raise | ast.Break | ast.Continue)
+        leaves = isinstance(node, (ast.Return, ast.Raise, ast.Break, ast.Continue))
         return None if leaves else self.names
 
     def _with(self, node: ast.With | ast.AsyncWith) -> Names | None:
