@@ -1,7 +1,9 @@
-"""Finds the programs that this package starts."""
+"""Finds and starts other programs."""
 
 import os
+import subprocess
 from functools import cache
+from typing import Any
 
 
 @cache
@@ -13,3 +15,14 @@ def find_program(name: str) -> str | None:
             if os.access(path, os.X_OK) and os.path.isfile(path):
                 return path
     return None
+
+
+def run_on(data: bytes, command: list[str], **options: Any) -> subprocess.CompletedProcess[bytes]:
+    """Run `command` with `data` as its standard input."""
+    if not hasattr(os, "memfd_create"):
+        return subprocess.run(command, input=data, **options)
+    # A shell reads a pipe one byte at a time, and a file in blocks.
+    with open(os.memfd_create("input"), "w+b") as file:
+        file.write(data)
+        file.seek(0)
+        return subprocess.run(command, stdin=file, **options)

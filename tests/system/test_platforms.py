@@ -7,13 +7,13 @@ import shutil
 import pytest
 
 from nixl_checks.system import paths
-from nixl_checks.system.programs import find_program
+from nixl_checks.system.programs import find_program, run_on
 from tests.scratch import PROJECT, TENSOR_BUG, header
 
 WITHOUT_POSIX = """
 import os, signal
-for name in "fork forkpty chown fchown fchmod getuid geteuid sched_getaffinity".split():
-    delattr(os, name)
+for name in "fork forkpty chown fchown fchmod getuid geteuid sched_getaffinity memfd_create".split():
+    vars(os).pop(name, None)
 for name in set(dir(signal)) - {"SIGABRT", "SIGFPE", "SIGILL", "SIGINT", "SIGSEGV", "SIGTERM"}:
     if name.startswith(("SIG", "ITIMER")) and not name.startswith("SIG_"):
         delattr(signal, name)
@@ -58,3 +58,11 @@ def test_program_with_a_suffix_is_found(tmp_path, monkeypatch):
     (tmp_path / "some-tool.exe").touch(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
     assert find_program("some-tool") == str(tmp_path / "some-tool.exe")
+
+
+@pytest.mark.parametrize("has_memory_files", [True, False])
+def test_program_gets_all_of_its_input(monkeypatch, has_memory_files):
+    if not has_memory_files:
+        monkeypatch.delattr(os, "memfd_create", raising=False)
+    data = bytes(range(256)) * 1000
+    assert run_on(data, ["cat"], capture_output=True).stdout == data

@@ -12,7 +12,7 @@ from nixl_checks.formats.kinds import interpreter_of, suffix_of
 from nixl_checks.formats.text import Source, blanked
 from nixl_checks.model.errors import Unjudgeable
 from nixl_checks.system.limits import MAX_SECONDS, TOO_DEEP
-from nixl_checks.system.programs import find_program
+from nixl_checks.system.programs import find_program, run_on
 
 # Only a shell named here is ever started, and never by the path in a shebang.
 _COMMANDS = {
@@ -97,10 +97,10 @@ def _run(shell: str, arguments: tuple[str, ...], text: str) -> subprocess.Comple
     program = find_program(shell) or shell
     kept = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ}
     try:
-        return subprocess.run(
+        return run_on(
+            text.encode(),
             [shell, *arguments],
             executable=program,
-            input=text.encode(),
             env={**kept, "LC_ALL": "C"},
             cwd=os.path.dirname(program),  # anywhere but in the checked repository
             capture_output=True,
