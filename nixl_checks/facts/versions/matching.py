@@ -10,7 +10,8 @@ from nixl_checks.formats.kinds import suffix_of
 from nixl_checks.formats.text import Source, indent_of
 
 # What any spelling holds: a dotted number, a commit, or the variable of a download's name.
-_NUMBER = r"\.\d(?<=\d\.\d)|[0-9a-f]{40}|\$(?<=[v_/-]\$)"
+# Searched for one by one, the likeliest first, which is several times quicker.
+_NUMBERS = re.compile(r"\.\d(?<=\d\.\d)"), re.compile(r"\$(?<=[v_/-]\$)"), re.compile("[0-9a-f][0-9a-f]{39}")
 _GIT_STEPS = ("git clone", "git checkout", "git switch", "git reset", "git -C")
 _REACH = 600  # how far from the component's name a spelling may start or end
 _MOST_BLOCK_LINES = 500
@@ -40,7 +41,10 @@ def built_in_matches(source: Source, lowered: str, component: Component) -> Iter
         return
     numbered = [span for span in lines if _has_number(text, span)]
     near = _widened(lines, len(text))
+    nearby_text = "\0".join([lowered[start:end] for start, end in (*lines, *near)])
     for spelling in spellings_of(name):
+        if not _has_what_it_needs(nearby_text, spelling):
+            continue
         if spelling.under:
             spans = list(_blocks(source, lowered, spelling, name, lines))
         elif spelling.multiline:
@@ -61,16 +65,20 @@ def built_in_matches(source: Source, lowered: str, component: Component) -> Iter
 
 
 def _has_number(text: str, span: Span) -> bool:
-    return bool(re.compile(_NUMBER).search(text, *span))
+    return any(number.search(text, *span) for number in _NUMBERS)
 
 
 def _may_hold(lowered: str, span: Span, spelling: Spelling, name: str) -> bool:
     stretch = lowered[slice(*span)]
-    if spelling.needs and not any(needed in stretch for needed in spelling.needs):
+    if not _has_what_it_needs(stretch, spelling):
         return False
     if "<NAME>" in spelling.pattern + spelling.under:
         return bool(compiled("<VARIABLE>", name).search(stretch))
     return True
+
+
+def _has_what_it_needs(lowered: str, spelling: Spelling) -> bool:
+    return not spelling.needs or any(map(lowered.__contains__, spelling.needs))
 
 
 def _lines_with(lowered: str, words: list[str]) -> list[Span]:
