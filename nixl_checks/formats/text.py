@@ -19,6 +19,7 @@ _BOMS = (
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
+_MARKS = tuple(mark for mark, _ in _BOMS)
 _CODING = rb"(?:.*\n)??[ \t]*#.*?coding[:=][ \t]*([-\w.]+)"
 _SNIFFED_BYTES = 8000  # as in git
 
@@ -116,7 +117,9 @@ def decode_as(path: str, data: bytes, encoding: str) -> Source:
 
 
 def _bom(data: bytes) -> tuple[bytes, str]:
-    return next((pair for pair in _BOMS if data.startswith(pair[0])), (b"", "utf-8"))
+    if not data.startswith(_MARKS):
+        return b"", "utf-8"
+    return next(pair for pair in _BOMS if data.startswith(pair[0]))
 
 
 def _declared_encoding(body: bytes) -> str | None:
@@ -132,7 +135,9 @@ def _declared_encoding(body: bytes) -> str | None:
 
 def blanked(text: str) -> str:
     """Spaces in place of `text`, keeping its line ends, so that later positions do not move."""
-    return "\n".join(" " * len(line) for line in text.split("\n"))
+    if "\n" not in text:
+        return " " * len(text)
+    return "\n".join([" " * len(line) for line in text.split("\n")])
 
 
 def indent_of(line: str) -> int:

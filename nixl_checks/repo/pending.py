@@ -110,19 +110,26 @@ class WorkingTree(Index):
     def __init__(self, git: Git) -> None:
         super().__init__(git, "the working tree")
         self._root = os.fsencode(git.root)
-        self._plain_folders: dict[bytes, bool] = {}
+        self._folders: dict[str, bytes | None] = {}
 
     def location(self, path: str) -> bytes | None:
         """Where a regular file is on disk; None if it is absent, or a symlink is on the way."""
-        location = os.path.join(self._root, to_bytes(path.replace("/", os.sep)))
-        folder = os.path.dirname(location)
-        if folder not in self._plain_folders:
-            self._plain_folders[folder] = os.path.realpath(folder) == folder
+        folder, _, name = path.rpartition("/")
+        if folder not in self._folders:
+            self._folders[folder] = self._plain_folder(folder)
+        if (start := self._folders[folder]) is None:
+            return None
+        location = start + to_bytes(name)
         try:
-            regular = self._plain_folders[folder] and stat.S_ISREG(os.lstat(location).st_mode)
+            return location if stat.S_ISREG(os.lstat(location).st_mode) else None
         except (FileNotFoundError, NotADirectoryError):
             return None
-        return location if regular else None
+
+    def _plain_folder(self, folder: str) -> bytes | None:
+        """Its location, ready to have a name appended; None if a symlink is on the way."""
+        start = os.path.join(self._root, to_bytes(folder.replace("/", os.sep)), b"")
+        location = os.path.dirname(start)
+        return start if os.path.realpath(location) == location else None
 
     def is_present(self, path: str) -> bool:
         may_be_left_out = path in self._skip_worktree and self._may_be_sparse
