@@ -12,8 +12,8 @@ from nixl_checks.model.finding import Finding, Place, Related
 
 _DEFAULT_SIZE = 7
 # Beginning with a newline, and not with `^`, lets the search skip ahead quickly.
-_MAY_BE_ONE = re.compile(r"\n[<>|=]{3}")
-_CANDIDATE = r"\n(?:(<{3,}|>{3,}|\|{3,})(?: [^\n]*)?|(={3,})[ \t]*)(?=\n)"
+_STARTS_AS_ONE = re.compile(r"\n([<>|=][<>|=][<>|=].*)")
+_MARKER = r"(<{3,}|>{3,}|\|{3,})(?: .*)?|(={3,})[ \t]*"
 _RENAME_LABEL = r"\S+ [^\s:]+(?: \(.*\))?:[^\s<>]+"
 _NAMES = {"<": "start", "|": "base", "=": "divider", ">": "end"}
 
@@ -28,7 +28,7 @@ def conflict_markers(source: Source, view: View) -> list[Finding]:
     if not found and suffix_of(source.path) == "ipynb" and re.search("<{7}|>{7}", source.text):
         from nixl_checks.checks.merge_damage.notebooks import markers_in_cells
 
-        return markers_in_cells(source, lambda cells: _of_size(cells, _DEFAULT_SIZE))
+        return markers_in_cells(source, _of_default_size)
     return found
 
 
@@ -36,7 +36,7 @@ def _in_text(source: Source, view: View) -> list[Finding]:
     if not (candidates := _candidates(source)):
         return []
     size = _marker_size(source.path, view)
-    found = _of_size(source, size)
+    found = _of_size(source, candidates, size)
     # Other lengths count only if a start or an end shows that git wrote them.
     ends = {marker for marker in candidates if marker.run[0] in "<>" and len(marker.run) != size}
     for other in sorted({len(marker.run) for marker in ends} - set(range(_DEFAULT_SIZE))):
@@ -44,23 +44,26 @@ def _in_text(source: Source, view: View) -> list[Finding]:
         if (other == size + 1 and _is_of_rename(lines)) or _is_of_a_parent(
             lines, other, source, view
         ):
-            found += _of_size(source, other)
+            found += _of_size(source, candidates, other)
     return found
 
 
 def _candidates(source: Source) -> list[_Marker]:
-    if not (source.text.startswith(tuple(_NAMES)) or _MAY_BE_ONE.search(source.text)):
-        return []
-    markers, line, counted = [], 1, 0
-    for match in re.finditer(_CANDIDATE, f"\n{source.text}\n"):
-        line += source.text.count("\n", counted, match.start())
-        counted = match.start()
-        markers.append(_Marker(line, match[1] or match[2]))
+    text, markers, line, counted = f"\n{source.text}", [], 0, 0
+    for match in _STARTS_AS_ONE.finditer(text):
+        if marker := re.fullmatch(_MARKER, match[1]):
+            line += text.count("\n", counted, match.end())
+            counted = match.end()
+            markers.append(_Marker(line, marker[1] or marker[2]))
     return markers
 
 
-def _of_size(source: Source, size: int) -> list[Finding]:
-    markers = [marker for marker in _candidates(source) if len(marker.run) == size]
+def _of_default_size(source: Source) -> list[Finding]:
+    return _of_size(source, _candidates(source), _DEFAULT_SIZE)
+
+
+def _of_size(source: Source, candidates: list[_Marker], size: int) -> list[Finding]:
+    markers = [marker for marker in candidates if len(marker.run) == size]
     look_alikes = _LookAlikes(source)
     groups = [
         group for group in _conflicts(markers, look_alikes) if not look_alikes.explains(group)

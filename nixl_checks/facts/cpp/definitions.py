@@ -50,7 +50,8 @@ _ROUGH_NAME = re.compile(
     r";\s*(?:(?!return |else )[\w:][^-;=(\[.\x22]*[\s*&>](\w+)\s*(?=[;=(\[]))?"
 )
 _ROUGH_LIST = re.compile(r",[\s*&]*\w+\s*(?:\[[^]]*\]\s*|\([^()]*\))*[=;]")
-_HIDES_A_NAME = ("[[", "auto [", "& [", "&[", "alignas", "__(", "decltype", ")>")
+_BRACKETS_THAT_HIDE_A_NAME = ("[[", "auto [", "& [", "&[")
+_HIDES_A_NAME = ("alignas", "__(", "decltype", ")>")
 _ENUMERATOR = re.compile(r"[()]|(?:^|,)\s*([A-Za-z_]\w*)\s*(?=[=,}]|\Z|\[\[)")
 
 
@@ -98,10 +99,11 @@ def _may_repeat(block: Scope) -> bool:
         return False
     if (text := ";" + text.replace("{", ";")).count(";") < 3:
         return False
-    names = [name for name in _ROUGH_NAME.findall(text) if name]
+    names = list(filter(None, _ROUGH_NAME.findall(text)))
     return (
         len(names) > len(set(names))
         or bool(_ROUGH_LIST.search(text))
+        or ("[" in text and any(map(text.__contains__, _BRACKETS_THAT_HIDE_A_NAME)))
         or any(map(text.__contains__, _HIDES_A_NAME))
     )
 

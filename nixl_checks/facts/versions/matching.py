@@ -11,7 +11,11 @@ from nixl_checks.formats.text import Source, indent_of
 
 # What any spelling holds: a dotted number, a commit, or the variable of a download's name.
 # Searched for one by one, the likeliest first, which is several times quicker.
-_NUMBERS = re.compile(r"\.\d(?<=\d\.\d)"), re.compile(r"\$(?<=[v_/-]\$)"), re.compile("[0-9a-f][0-9a-f]{39}")
+_NUMBERS = (
+    re.compile(r"\.\d(?<=\d\.\d)"),
+    re.compile(r"\$(?<=[v_/-]\$)"),
+    re.compile("[0-9a-f][0-9a-f]{39}"),
+)
 _GIT_STEPS = ("git clone", "git checkout", "git switch", "git reset", "git -C")
 _REACH = 600  # how far from the component's name a spelling may start or end
 _MOST_BLOCK_LINES = 500
