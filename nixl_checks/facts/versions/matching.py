@@ -43,19 +43,13 @@ def built_in_matches(source: Source, lowered: str, component: Component) -> Iter
     lines = _lines_with(lowered, component.table.get("words", ()))
     if not lines:
         return
-    numbered = [span for span in lines if _has_number(text, span)]
-    near = _widened(lines, len(text))
-    nearby_text = "\0".join([lowered[start:end] for start, end in (*lines, *near)])
+    numbered = _Stretches(text, lowered, lines)
+    near = _Stretches(text, lowered, _widened(lines, len(text)))
     for spelling in spellings_of(name):
-        if not _has_what_it_needs(nearby_text, spelling):
-            continue
         if spelling.under:
             spans = list(_blocks(source, lowered, spelling, name, lines))
-        elif spelling.multiline:
-            spans = [span for span in near if _may_hold(lowered, span, spelling, name)]
-            spans = [span for span in spans if _has_number(text, span)]
         else:
-            spans = [span for span in numbered if _may_hold(lowered, span, spelling, name)]
+            spans = (near if spelling.multiline else numbered).that_may_hold(spelling, name)
         style = spelling.style
         if spans and style == "release archive":
             style = "bare" if "/releases/download/" in text else ""
@@ -68,21 +62,26 @@ def built_in_matches(source: Source, lowered: str, component: Component) -> Iter
         yield from map(Match, checkouts(text, name))
 
 
-def _has_number(text: str, span: Span) -> bool:
-    return any(number.search(text, *span) for number in _NUMBERS)
+class _Stretches:
+    """Those of some spans that hold a number."""
+
+    def __init__(self, text: str, lowered: str, spans: list[Span]) -> None:
+        numbered = (span for span in spans if any(each.search(text, *span) for each in _NUMBERS))
+        self._texts = {(start, end): lowered[start:end] for start, end in numbered}
+        self._all = "\n".join(self._texts.values())
+
+    def that_may_hold(self, spelling: Spelling, name: str) -> list[Span]:
+        if not self._all or not _may_hold(self._all, spelling, name):
+            return []
+        return [span for span, text in self._texts.items() if _may_hold(text, spelling, name)]
 
 
-def _may_hold(lowered: str, span: Span, spelling: Spelling, name: str) -> bool:
-    stretch = lowered[slice(*span)]
-    if not _has_what_it_needs(stretch, spelling):
+def _may_hold(lowered: str, spelling: Spelling, name: str) -> bool:
+    if spelling.needs and not any(map(lowered.__contains__, spelling.needs)):
         return False
     if "<NAME>" in spelling.pattern + spelling.under:
-        return bool(compiled("<VARIABLE>", name).search(stretch))
+        return bool(compiled("<VARIABLE>", name).search(lowered))
     return True
-
-
-def _has_what_it_needs(lowered: str, spelling: Spelling) -> bool:
-    return not spelling.needs or any(map(lowered.__contains__, spelling.needs))
 
 
 def _lines_with(lowered: str, words: list[str]) -> list[Span]:
@@ -123,8 +122,8 @@ def _blocks(
     key = rf"""(?:^[ \t-]*|[{{,]\s*)["']?(?i:{spelling.under})["']?[ \t]*:[ \t]*"""
     for span in lines:
         # The key of a block ends its line, or comes before a bracket or a comment.
-        opens_block = re.search(r":[ \t]*(?:$|[\[{#])", lowered[slice(*span)])
-        if opens_block and _may_hold(lowered, span, spelling, name):
+        line = lowered[slice(*span)]
+        if re.search(r":[ \t]*(?:$|[\[{#])", line) and _may_hold(line, spelling, name):
             for found in compiled(key, name).finditer(source.text, *span):
                 if (end := block_end(source, found.end())) > found.end():
                     yield found.end(), end
