@@ -53,6 +53,7 @@ def read_snapshot(git: Git, options: Options) -> tuple[Files, Settings]:
     else:
         snapshot = Index(git) if options.staged else WorkingTree(git)
     if not snapshot.is_on_disk(BASELINE_FILE):
+        git.open_objects()
         snapshot.look_up([*SETTINGS_FILES, BASELINE_FILE])
     files = Files(snapshot)
     return files, read_settings(files, options)

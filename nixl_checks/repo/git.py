@@ -1,6 +1,7 @@
 """A small wrapper over git plumbing, whose output does not depend on the user's settings."""
 
 import os
+import re
 import subprocess
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -24,6 +25,11 @@ _ENVIRONMENT = {
     "GIT_FLUSH": "1",
     "LC_ALL": "C",
 }
+# Nearly every run needs all of these, and a call costs milliseconds. An unborn HEAD gives no line.
+_FIRST_QUESTIONS = (
+    *("--is-inside-work-tree", "--show-cdup", "--absolute-git-dir"),
+    *("--revs-only", "HEAD^{commit}", "HEAD^@"),
+)
 RAW_DIFF = ("-r", "-z", "--raw", "--no-abbrev", "--no-renames")
 
 
@@ -98,16 +104,18 @@ class Git:
         self._environment = {**os.environ, **located, **_ENVIRONMENT}
         self._objects: dict[int, subprocess.Popen[bytes]] = {}
         self.root = start = os.path.realpath(folder)
-        done = self.attempt(
-            "rev-parse", "--is-inside-work-tree", "--show-cdup", "--absolute-git-dir"
-        )
+        done = self.attempt("rev-parse", *_FIRST_QUESTIONS)
         if done.returncode:
             cause = _cause(done)
             if "dubious ownership" in cause:
                 cause += "; if you trust it, add it to git's `safe.directory` setting"
             outside = "not a git repository" in cause
             raise Refusal(f"not a git repository: {start}" if outside else f"git: {cause}")
-        inside, _, rest = os.fsdecode(done.stdout).removesuffix("\n").partition("\n")
+        inside, *lines = os.fsdecode(done.stdout).removesuffix("\n").split("\n")
+        self._head_and_parents: list[str] = []
+        while re.fullmatch("[0-9a-f]{40,64}", lines[-1]):
+            self._head_and_parents.insert(0, lines.pop())
+        rest = "\n".join(lines)  # a folder's name may hold a newline
         self.has_work_tree = inside == "true"
         up, self.git_dir = rest.split("\n", 1) if self.has_work_tree else ("", rest)
         self.root = os.path.normpath(os.path.join(start, up))
@@ -125,6 +133,12 @@ class Git:
             outer = Git(parent) if name not in ("", ".git") else self
             if outer.has_work_tree and outer.run("ls-files", "--", self.git_dir):
                 self.root, self.git_dir, self.has_work_tree = outer.root, outer.git_dir, True
+                self._head_and_parents = outer._head_and_parents
+
+    @property
+    def head(self) -> str | None:
+        """The commit that was checked out when the repository was opened, if any."""
+        return next(iter(self._head_and_parents), None)
 
     def __getstate__(self) -> dict[str, object]:
         return {**vars(self), "_objects": {}}  # a spawned worker starts its own git
@@ -174,6 +188,8 @@ class Git:
         raise Refusal(f"unknown revision '{revision}'{hint}")
 
     def parents(self, commit: str) -> list[str]:
+        if commit == self.head:
+            return self._head_and_parents[1:]
         return self.words("rev-parse", f"{commit}^@")
 
     def merge_base(self, one: str, other: str) -> str | None:
@@ -203,12 +219,16 @@ class Git:
         except OSError:
             return ""
 
-    def read_object(self, oid: str) -> bytes:
-        """An object's content. Of one over the size limit, only enough to tell that it is."""
+    def open_objects(self) -> Pipe:
+        """Called ahead of `read_object`, this lets git start while other work goes on."""
         pid = os.getpid()  # a forked worker must not share its parent's pipe
         if pid not in self._objects:
             self._objects[pid] = self._start("cat-file", "--batch")
-        pipe = _pipe_of(self._objects[pid])
+        return _pipe_of(self._objects[pid])
+
+    def read_object(self, oid: str) -> bytes:
+        """An object's content. Of one over the size limit, only enough to tell that it is."""
+        pipe = self.open_objects()
         pipe.send(f"{oid}\n")
         header = pipe.answers.readline().split()
         if len(header) == 3:

@@ -21,9 +21,9 @@ class Index(Snapshot):
         super().__init__(git, description)
         self._skip_worktree: set[str] = set()
 
-    @cached_property
+    @property
     def head(self) -> str | None:
-        return self.git.find_commit("HEAD")
+        return self.git.head
 
     def parents(self) -> list[str]:
         return self._next_parents

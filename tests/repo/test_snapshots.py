@@ -172,3 +172,16 @@ def test_file_marked_skip_worktree_is_judged_as_git_would_commit_it(repo):
     repo.write({"notes.txt": "mended only here\n"})
     assert repo.found("--strict") == EXPECTED
     assert repo.found("é/ci.sh", "notes.txt") == EXPECTED[:3]
+
+
+@pytest.mark.parametrize("folder", ["plain", "two\nlines", "a" * 40])
+def test_head_and_its_parents_are_known_on_opening(tmp_path, folder):
+    repo = Repo.create(tmp_path / folder)
+    repo.write({"HEAD^{commit}": "", "HEAD^@": ""})
+    assert Git(str(repo.root)).head is None
+    first = repo.commit({"a": "1"})
+    assert (Git(str(repo.root)).head, Git(str(repo.root)).parents(first)) == (first, [])
+    repo.merge({"b": "1"}, {"c": "1"})
+    git = Git(str(repo.root))
+    assert [git.head, *git.parents(git.head)] == repo.git("log", "-1", "--format=%H %P").split()
+    assert git.git_dir == str(repo.root / ".git")
