@@ -1,11 +1,11 @@
 """The `nixl-checks` command. It parses the arguments, and hands them to a module of `commands`."""
 
 import argparse
-import atexit
 import gc
 import os
 import signal
 import sys
+from contextlib import suppress
 from importlib import import_module
 from itertools import islice
 from typing import NoReturn
@@ -24,10 +24,18 @@ class _Parser(argparse.ArgumentParser):
         raise Refusal(f"{message}; see `{self.prog} --help`")
 
 
+def main_and_exit() -> NoReturn:
+    """The console script. It spares the time that Python takes to free every object at exit."""
+    code = main()
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        with suppress(OSError):  # `emit` has reported it
+            stream.flush()
+    os._exit(code)
+
+
 def main(arguments: list[str] | None = None) -> int:
     # A run makes many objects and few cycles, so collecting often only costs time.
     gc.set_threshold(500_000)
-    atexit.register(gc.freeze)  # so that the exit does not walk every module once more
     endings = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
     # Under `nohup` a signal is ignored on purpose.
     caught = [number for number in endings if signal.getsignal(number) == signal.SIG_DFL]
