@@ -1,7 +1,7 @@
 """Commits that say they must not be merged, and that nothing has reverted."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from nixl_checks.facts.view import View
 from nixl_checks.model.finding import Finding, Outcome, Place, Skipped
@@ -60,7 +60,7 @@ def _mark(commit: RangeCommit) -> str:
     return " ".join(match[0].split()) if match else ""
 
 
-def _reverted_by(commit: RangeCommit, commits: list[RangeCommit], start: int) -> list[RangeCommit]:
+def _reverted_by(commit: RangeCommit, commits: Sequence[RangeCommit], start: int) -> list[RangeCommit]:
     """Those of the commits from `start` on that `commit` says it reverts."""
     if "revert" not in commit.message.lower():
         return []

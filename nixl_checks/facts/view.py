@@ -1,6 +1,6 @@
 """The read-only view of one snapshot that a check is given. It records what the check reads."""
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
@@ -176,11 +176,13 @@ class View:
         self.reads.paths.update(paths)
         return self._snapshot.last_changes(paths, rules)
 
-    def commits(self) -> "list[RangeCommit] | None":
+    def commits(self) -> "Sequence[RangeCommit] | None":
         """The commits under review, each before its parents; None if the run names no range."""
+        if not self._scope.commits:
+            return None
         from nixl_checks.repo.ranges import commits_between
 
-        return commits_between(self._git, *self._scope.commits) if self._scope.commits else None
+        return commits_between(self._git, *self._scope.commits)
 
     def diff_of(self, commit: "RangeCommit") -> Diff:
         parent = commit.parents[0] if commit.parents else self._git.empty_tree

@@ -1,5 +1,7 @@
 """The commits of a range, with their messages."""
 
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from nixl_checks.repo.git import Git, fields, to_text
@@ -15,7 +17,8 @@ class RangeCommit(NamedTuple):
         return self.message.partition("\n")[0]
 
 
-def commits_between(git: Git, base: str, tip: str) -> list[RangeCommit]:
+@lru_cache(maxsize=1)  # several checks ask
+def commits_between(git: Git, base: str, tip: str) -> Sequence[RangeCommit]:
     """What `tip` has and `base` lacks, each commit before its parents."""
     options = "--topo-order", "--no-commit-header", "--encoding=UTF-8", "--format=%H %P%n%B%x00"
     records = to_text(git.run("rev-list", *options, tip, f"^{base}", "--")).split("\0")[:-1]
