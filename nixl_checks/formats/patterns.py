@@ -66,10 +66,10 @@ def _plain_regex(pattern: re.Match[str]) -> str:
     """For a path written after a NUL and a slash."""
     if not pattern["name"]:
         return "/"
-    start = (
-        "\0/" + "[^/]*" * bool(pattern["before"])
-        if pattern["root"]
-        else "/" * (not pattern["before"])
-    )
-    end = "[^/]*" * bool(pattern["after"]) + ("/" if pattern["folder"] else r"(?:/|\Z)")
-    return start + re.escape(pattern["name"]) + end
+    if pattern["root"]:
+        start = "\0/[^/]*" if pattern["before"] else "\0/"
+    else:
+        start = "" if pattern["before"] else "/"
+    star = "[^/]*" if pattern["after"] else ""
+    end = "/" if pattern["folder"] else r"(?:/|\Z)"
+    return start + re.escape(pattern["name"]) + star + end
