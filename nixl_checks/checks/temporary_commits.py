@@ -60,7 +60,9 @@ def _mark(commit: RangeCommit) -> str:
     return " ".join(match[0].split()) if match else ""
 
 
-def _reverted_by(commit: RangeCommit, commits: Sequence[RangeCommit], start: int) -> list[RangeCommit]:
+def _reverted_by(
+    commit: RangeCommit, commits: Sequence[RangeCommit], start: int
+) -> list[RangeCommit]:
     """Those of the commits from `start` on that `commit` says it reverts."""
     if "revert" not in commit.message.lower():
         return []

@@ -80,6 +80,8 @@ def _dispatch(arguments: list[str]) -> int:
         prog=f"nixl-checks {name}",
         description=f"{COMMANDS[name].summary.capitalize()}.",
         allow_abbrev=False,
+        # argparse would otherwise lay the usage out on every run.
+        usage=None if any(each.startswith(("-h", "--help")) for each in rest) else "",
         # A fixed width spares importing shutil on every run.
         formatter_class=lambda prog: argparse.HelpFormatter(prog, width=96, max_help_position=28),
     )

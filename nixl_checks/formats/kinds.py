@@ -32,12 +32,10 @@ _BY_NAME = {
     "uv.lock": "toml",
 }
 # `Dockerfile.rocm` is a Dockerfile; `Dockerfile.patch` and `test_dockerfile.go` are not.
-_DOCKERFILE = re.compile(
-    r"""(?x)
+_DOCKERFILE = r"""(?x)
     (?!.*\.(?:dockerignore|patch|diff|orig|rej|bak|go|js|ts|rb|java|html|png|svg|m4|erb|log|env)$)
     (?:(?:Docker|Container)file(?:[._-].*)? | .*[_-]Dockerfile | dockerfile)$
     """
-)
 _SHELLS = ("sh", "bash", "dash", "ash", "ksh", "zsh")
 
 
@@ -59,7 +57,7 @@ def kind_of(path: str, text: str = "") -> str:
     """The file's language, or "" if unknown. With `text`, a shebang counts too."""
     name = name_of(path)
     kind = _BY_NAME.get(name) or _BY_SUFFIX.get(suffix_of(name), "")
-    if not kind and "file" in name and _DOCKERFILE.match(name):
+    if not kind and "file" in name and re.match(_DOCKERFILE, name):
         return "dockerfile"
     if (kind == "shell" or not (kind or suffix_of(name))) and (program := interpreter_of(text)):
         return "shell" if program in _SHELLS else "python" if program.startswith("python") else ""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import NamedTuple, Union
+from typing import NamedTuple
 
 from nixl_checks.model.errors import Refusal, unknown
 
@@ -11,14 +11,15 @@ class ListOf(NamedTuple):
     what: str
 
 
-class TableOf(NamedTuple):
+class TableOf:
     """A table whose keys the user chooses."""
 
-    values: "Shape"
+    def __init__(self, values: "Shape") -> None:
+        self.values = values
 
 
 # A plain tuple lists the allowed strings; a mapping lists the allowed keys.
-Shape = Union[type, ListOf, TableOf, tuple[str, ...], Mapping[str, "Shape"]]  # noqa: UP007
+Shape = type | ListOf | TableOf | tuple[str, ...] | Mapping[str, "Shape"]
 
 STRINGS = ListOf("strings")
 PATTERNS = ListOf("path patterns")

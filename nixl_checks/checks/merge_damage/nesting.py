@@ -16,9 +16,7 @@ from nixl_checks.system.limits import MAX_NESTING, TOO_DEEP, require_depth
 BRACKETS = {"(": ")", "[": "]", "{": "}"}
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"()[]{}"))
 # Lines that may stand at a block's own indentation without ending it.
-_NEUTRAL = re.compile(
-    r"(?:case\b.*|default|\w+(?: \w+)?)\s*:(?!:).*|(?i:else|elif|elseif|then|do)\b.*"
-)
+_NEUTRAL = r"(?:case\b.*|default|\w+(?: \w+)?)\s*:(?!:).*|(?i:else|elif|elseif|then|do)\b.*"
 _MOST_STEPS = 2_000_000
 _NEAR_LINES = 10
 
@@ -195,7 +193,7 @@ class _Layout:
         fresh: list[int] = []
         for number in self._code:
             indent = self._indents[number]
-            if not _NEUTRAL.fullmatch(self._lines[number].strip()[:200]):
+            if not re.fullmatch(_NEUTRAL, self._lines[number].strip()[:200]):
                 while waiting and indent <= waiting[-1][0]:
                     ends.update(dict.fromkeys(waiting.pop()[1], number))
                 for index in fresh:

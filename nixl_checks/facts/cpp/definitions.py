@@ -36,15 +36,13 @@ _VARIABLE = re.compile(
     """
 )
 _MACRO = re.compile(MACRO)
-_LATER_DECLARATOR = re.compile(r"[][(){}]|,[\s*&]*([A-Za-z_]\w*)\s*(?=[=;,({\[:])|<")
+_LATER_DECLARATOR = r"[][(){}]|,[\s*&]*([A-Za-z_]\w*)\s*(?=[=;,({\[:])|<"
 # What shows that `Type name(...)` in a block is a prototype.
-_PARAMETERS = re.compile(
-    rf"""(?x) \( \s* (?:
+_PARAMETERS = rf"""(?x) \( \s* (?:
         \) | [*&]\s*\w*\s*\)\s*[(\[] | (?:{_BUILT_IN}|const|struct)\b(?!\()
       | [\w:]+ (?: \s+(?<!new[ ])\w | \s*[*&]+\s*[,)] )
     )"""
-)
-_ALIAS = re.compile(r"(?x) (?: using\s+(\w+)\s*= | typedef\b[^()]*?\b(\w+)\s*;)")
+_ALIAS = r"(?x) (?: using\s+(\w+)\s*= | typedef\b[^()]*?\b(\w+)\s*;)"
 _CALLED = re.compile(rf"\b(?:operator\b|TEST\w*\(\s*\w+,\s*\w+|(?!{MACRO})\w+(?=\s*\())|>(?=\()")
 _ROUGH_NAME = re.compile(
     r";\s*(?:(?!return |else )[\w:][^-;=(\[.\x22]*[\s*&>](\w+)\s*(?=[;=(\[]))?"
@@ -52,7 +50,7 @@ _ROUGH_NAME = re.compile(
 _ROUGH_LIST = re.compile(r",[\s*&]*\w+\s*(?:\[[^]]*\]\s*|\([^()]*\))*[=;]")
 _BRACKETS_THAT_HIDE_A_NAME = ("[[", "auto [", "& [", "&[")
 _HIDES_A_NAME = ("alignas", "__(", "decltype", ")>")
-_ENUMERATOR = re.compile(r"[()]|(?:^|,)\s*([A-Za-z_]\w*)\s*(?=[=,}]|\Z|\[\[)")
+_ENUMERATOR = r"[()]|(?:^|,)\s*([A-Za-z_]\w*)\s*(?=[=,}]|\Z|\[\[)"
 
 
 class Definition(NamedTuple):
@@ -82,7 +80,7 @@ def definitions(scope: Scope, is_c: bool) -> Iterator[Definition]:
                 yield Definition(name, "variable", name, statement)
         elif scope.kind == "block":
             continue
-        elif (alias := _ALIAS.match(text)) and (scope.kind == "class" or "typedef T " in text):
+        elif (scope.kind == "class" or "typedef T " in text) and (alias := re.match(_ALIAS, text)):
             if not _MACRO.fullmatch(name := alias[1] or alias[2]):
                 yield Definition(name, "type", name, statement)
         elif text[-1] == "{" or scope.kind == "class":
@@ -161,7 +159,9 @@ def _is_variable(match: re.Match[str], kind: str, is_c: bool) -> bool:
         return False
     if following == "(":
         is_call = kind != "block" or (text[-1] == "{" and text.count("(") == text.count(")"))
-        is_prototype = _PARAMETERS.match(text, match.end()) or match["type"].strip() == "void"
+        is_prototype = (
+            re.compile(_PARAMETERS).match(text, match.end()) or match["type"].strip() == "void"
+        )
         return not (is_call or is_prototype or is_c or _MACRO.fullmatch(match["name"]))
     # C lets a file repeat a variable that has no initial value.
     return kind != "namespace" or not is_c or "=" in text
@@ -171,7 +171,7 @@ def _names(match: re.Match[str]) -> Iterator[str]:
     names = (match["name"] or match["bound"]).replace(",", " ").split()
     if match.string.find(",", match.end()) > 0:
         depth = 0
-        for sign in _LATER_DECLARATOR.finditer(match.string, match.end()):
+        for sign in re.compile(_LATER_DECLARATOR).finditer(match.string, match.end()):
             if sign[0] == "<" and not depth:  # its commas may be those of template arguments
                 break
             if sign[1] and not depth:
@@ -183,8 +183,8 @@ def _names(match: re.Match[str]) -> Iterator[str]:
 def _enumerators(scope: Scope) -> Iterator[Definition]:
     for text, end, branch in scope.pieces:
         depth = 0
-        for sign in _ENUMERATOR.finditer(
-            text.partition("<")[0] if re.search(r"\w<", text) else text
+        for sign in re.finditer(
+            _ENUMERATOR, text.partition("<")[0] if re.search(r"\w<", text) else text
         ):
             depth += (sign[0] == "(") - (sign[0] == ")")
             if sign[1] and not depth:

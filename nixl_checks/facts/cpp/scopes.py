@@ -20,14 +20,12 @@ MACRO = r"(?=_*[A-Z][A-Z0-9_]+\b|__\w)\w+\b"
 _TORN = "#"
 
 _CLASS = re.compile(r"\b(?:class|struct|union|enum|namespace|extern)\b")
-_TYPE_HEAD = re.compile(
-    rf"""(?x)
+_TYPE_HEAD = rf"""(?x)
     \b(?P<key> enum(?:\s+(?:class|struct)\b)? | class | struct | union )\b \s*
     (?: (?:{MACRO}|alignas) (?:\s*\((?:[^()]|\([^()]*\))*\))? \s* | \[\[[^]]*\]\] \s* )*?
     (?P<name> (?!final\b) \w+ (?:\s*::\s*\w+)* (?:\s*<[^{{}}]*?>(?:\s*::\s*\w+)*)? )?
     \s* (?:final\s*)? (?: :(?!:) [^{{}}=]*(?:==[^{{}}=]*)* )? \Z
     """
-)
 _NAMESPACE_HEAD = re.compile(r'\bnamespace\b[^=;]*\Z|\bextern\s*"[^"]*"\s*\Z')
 # What goes on after a closing brace: `a = {1};`, `f([] {});`, `A() : a{1}, b{2} {}`.
 _GOES_ON = tuple("-+*/%|&=<>?.,;)](")
@@ -50,7 +48,7 @@ class Scope(NamedTuple):
 def type_head(head: str) -> re.Match[str] | None:
     """The `key` and `name` of the class or enum that a brace after `head` would define."""
     position = max(0, len(head) - _LONGEST_HEAD)
-    while match := _TYPE_HEAD.search(head, position):
+    while match := re.compile(_TYPE_HEAD).search(head, position):
         before = head[: match.start()]
         is_parameter = before.rstrip()[-1:] in ("<", ",") or before.count("(") > before.count(")")
         if not is_parameter:
