@@ -1,6 +1,7 @@
 """Tells a file's language from its name, or from its shebang."""
 
 import re
+from functools import lru_cache
 
 ATTRIBUTES_FILE = ".gitattributes"
 _BY_SUFFIX = {
@@ -48,6 +49,7 @@ def folders_above(path: str) -> list[str]:
     return ["", *(path[: slash.end()] for slash in re.finditer("/", path))]
 
 
+@lru_cache(maxsize=16)  # each check asks about the same file in turn
 def suffix_of(path: str) -> str:
     stem, _, suffix = name_of(path).rpartition(".")
     return suffix.lower() if stem else ""
@@ -55,11 +57,11 @@ def suffix_of(path: str) -> str:
 
 def kind_of(path: str, text: str = "") -> str:
     """The file's language, or "" if unknown. With `text`, a shebang counts too."""
-    name = name_of(path)
-    kind = _BY_NAME.get(name) or _BY_SUFFIX.get(suffix_of(name), "")
+    name, suffix = name_of(path), suffix_of(path)
+    kind = _BY_NAME.get(name) or _BY_SUFFIX.get(suffix, "")
     if not kind and "file" in name and re.match(_DOCKERFILE, name):
         return "dockerfile"
-    if (kind == "shell" or not (kind or suffix_of(name))) and (program := interpreter_of(text)):
+    if (kind == "shell" or not (kind or suffix)) and (program := interpreter_of(text)):
         return "shell" if program in _SHELLS else "python" if program.startswith("python") else ""
     return kind
 

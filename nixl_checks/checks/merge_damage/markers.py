@@ -25,11 +25,15 @@ class _Marker(NamedTuple):
 
 def conflict_markers(source: Source, view: View) -> list[Finding]:
     found = _in_text(source, view)
-    if not found and suffix_of(source.path) == "ipynb" and re.search("<{7}|>{7}", source.text):
+    if not found and suffix_of(source.path) == "ipynb" and _has_a_start_or_an_end(source.text):
         from nixl_checks.checks.merge_damage.notebooks import markers_in_cells
 
         return markers_in_cells(source, _of_default_size)
     return found
+
+
+def _has_a_start_or_an_end(text: str) -> bool:
+    return "<" * _DEFAULT_SIZE in text or ">" * _DEFAULT_SIZE in text
 
 
 def _in_text(source: Source, view: View) -> list[Finding]:
