@@ -48,6 +48,8 @@ STATEMENTS = [
     "match a:\n case b: pass\n case c: pass",
     "match a:\n case [b, b]: pass",
     "match a:\n case 1: break",
+    "match a:\n case True: pass",
+    "a.b.c(d=[(yield) for a in b]).e",
     "with " + ", ".join("a" * 25) + ": pass",
     "a = (",
 ]

@@ -29,11 +29,10 @@ def check_file(source: Source, view: View) -> Iterator[Finding]:
 
 def _may_hold_evidence(text: str, own_types: frozenset[str]) -> bool:
     """False spares parsing the file."""
+    if imports_array_library(text):
+        words = (word for word in (*_COMMONEST_EVIDENCE, *libraries.EVIDENCE_WORDS) if word in text)
+        if any(re.search(rf"{word}\b(?<!\w{word})", text) for word in words):
+            return True
     if "filter" in text and any(f".{name}" in text for name in libraries.TENSOR_ONLY_ATTRIBUTES):
         return True
-    if any(name.rpartition(".")[2] in text for name in own_types):
-        return True
-    if not imports_array_library(text):
-        return False
-    words = (word for word in (*_COMMONEST_EVIDENCE, *libraries.EVIDENCE_WORDS) if word in text)
-    return any(re.search(rf"{word}\b(?<!\w{word})", text) for word in words)
+    return any(name.rpartition(".")[2] in text for name in own_types)

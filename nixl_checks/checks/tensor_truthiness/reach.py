@@ -15,23 +15,32 @@ from nixl_checks.facts.python.trees import Tree
 # `layer.bias` and what `filter` gives need no other evidence.
 _SOURCES = libraries.EVIDENCE_WORDS | {"bias", "filter"}
 _TESTING = ("bool", "any", "all", "filter")
+_OF_INTEREST = frozenset(
+    {*_TESTING, "isinstance", "type", *operations.STORING_METHODS, *libraries.REGISTERING_METHODS}
+)
 _GIVING_NO_ARRAY = (ast.Compare, ast.JoinedStr, ast.Lambda, ast.Slice, ast.comprehension)
 
 
 def lines_in_reach(tree: Tree, own_types: frozenset[str]) -> list[int]:
     """The lines of those tests, in order."""
-    links = _Links(tree)
+    calls = _calls_of_interest(tree)
+    links = _Links(tree, calls)
     sources = _SOURCES | {name.rpartition(".")[2] for name in own_types}
     tests = [
         (test.lineno, links.words_of(test))
-        for test in _tests(tree)
+        for test in _tests(tree, calls)
         if not isinstance(test, ast.Compare)
     ]
     reached = links.reached_from(sources, [word for _, words in tests for word in words])
     return sorted(line for line, words in tests if not reached.isdisjoint(words))
 
 
-def _tests(tree: Tree) -> Iterator[ast.expr]:
+def _calls_of_interest(tree: Tree) -> list[ast.Call]:
+    calls = tree.nodes(ast.Call)
+    return [call for call in calls if _last_word(call.func) in _OF_INTEREST and call.args]
+
+
+def _tests(tree: Tree, calls: list[ast.Call]) -> Iterator[ast.expr]:
     for kind in ast.If, ast.While, ast.IfExp, ast.Assert:
         yield from (node.test for node in tree.by_kind.get(kind, ()))
     for operation in tree.nodes(ast.BoolOp):
@@ -40,20 +49,20 @@ def _tests(tree: Tree) -> Iterator[ast.expr]:
     for generator in tree.nodes(ast.comprehension):
         yield from generator.ifs
     yield from (case.guard for case in tree.nodes(ast.match_case) if case.guard)
-    for call in tree.nodes(ast.Call):
-        if call.args and _last_word(call.func) in _TESTING:
+    for call in calls:
+        if _last_word(call.func) in _TESTING:
             yield call
             yield from call.args
 
 
 def _last_word(node: ast.expr) -> str:
-    if isinstance(node, ast.Name):
-        return node.id
-    return node.attr if isinstance(node, ast.Attribute) else ""
+    if type(node) is ast.Attribute:
+        return node.attr
+    return node.id if type(node) is ast.Name else ""
 
 
 class _Links:
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Tree, calls: list[ast.Call]) -> None:
         # What each word may get its value from.
         self._origins: dict[str, list[ast.expr]] = defaultdict(list)
         self._passing = set(operations.PASSING_VALUES_ON)
@@ -64,9 +73,8 @@ class _Links:
                 self._passing.update([alias.asname] if name in self._passing else [])
         self._link_declarations(tree)
         self._link_assignments(tree)
-        for call in tree.nodes(ast.Call):
-            if call.args:
-                self._link_arguments(call)
+        for call in calls:
+            self._link_arguments(call)
 
     def reached_from(self, sources: frozenset[str], wanted: list[str]) -> set[str]:
         """Those of `wanted`, and of the words behind them, that may get a value from `sources`."""
@@ -105,13 +113,15 @@ class _Links:
         return words
 
     def _link(self, target: ast.expr, origin: ast.expr | None) -> None:
-        if isinstance(target, (ast.Tuple, ast.List)):
+        if not origin:
+            return
+        if word := _last_word(target):
+            self._origins[word].append(origin)
+        elif isinstance(target, (ast.Tuple, ast.List)):
             for each in target.elts:
                 self._link(each, origin)
         elif isinstance(target, (ast.Subscript, ast.NamedExpr)):
             self._link(target.value if isinstance(target, ast.Subscript) else target.target, origin)
-        elif origin:
-            self._origins[_last_word(target)].append(origin)
 
     def _link_declarations(self, tree: Tree) -> None:
         for parameter in tree.nodes(ast.arg):

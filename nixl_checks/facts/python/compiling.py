@@ -22,7 +22,7 @@ _LATEST_KNOWN = (3, 13)
 _PLAIN = frozenset(
     getattr(ast, name)
     for name in """
-    AnnAssign Assert Assign AsyncFunctionDef Attribute AugAssign BinOp BoolOp Break Call ClassDef
+    AnnAssign Assert Assign AsyncFunctionDef AugAssign BinOp BoolOp Break Call ClassDef
     Compare Continue Delete Dict DictComp ExceptHandler Expr For FormattedValue FunctionDef
     GeneratorExp If IfExp Import ImportFrom JoinedStr Lambda List ListComp Module Pass Raise
     Return Set SetComp Slice Starred Subscript Try Tuple UnaryOp While With

@@ -1,11 +1,9 @@
 """The tree of the latest Python file, which the checks of that file share."""
 
 import ast
+from ast import Attribute, Call
 from collections import defaultdict
-from collections.abc import Callable
-from functools import cache, cached_property
-from itertools import chain
-from operator import attrgetter
+from functools import cached_property
 from typing import Any, TypeVar
 
 from nixl_checks.formats.python import parse
@@ -16,6 +14,11 @@ Node = TypeVar("Node", bound=ast.AST)
 _LEAF_FIELDS = """
     arg asname attr conversion ctx is_async kwd_attrs level module op ops simple type_comment
 """.split()
+_FIELDS_WITH_CODE = {
+    kind: [field for field in kind._fields if field not in _LEAF_FIELDS]
+    for kind in vars(ast).values()
+    if isinstance(kind, type) and issubclass(kind, ast.AST)
+}
 # These are half of all that a tree holds.
 _LEAVES = frozenset({ast.Name, ast.Constant, type(None), str})
 # The checks of one file run one after another, and a tree takes far more memory than its text.
@@ -33,24 +36,27 @@ class Tree:
 
     @cached_property
     def by_kind(self) -> dict[type, list[Any]]:
-        """The nodes by their class, less plain names, constants and operators."""
+        """The nodes by their class, less plain names, attributes, constants and operators."""
         found: dict[type, list[Any]] = defaultdict(list)
-        level: list[Any] = [self.module]
-        # A whole level at a time, which leaves most of the work to loops in C.
-        while level:
-            groups: dict[type, list[Any]] = defaultdict(list)
-            for node in level:
-                groups[type(node)].append(node)
-            level = []
-            for kind, nodes in groups.items():
-                if kind in _LEAVES:
-                    continue
-                found[kind] += nodes
-                for field in _fields_with_code(kind):
-                    if isinstance(field(nodes[0]), list):
-                        level += chain.from_iterable(map(field, nodes))
-                    else:
-                        level += map(field, nodes)
+        pending: list[Any] = [self.module]
+        for node in pending:
+            # Attributes and calls are most of what is no leaf, so they have ways of their own.
+            while (kind := type(node)) is Attribute:
+                node = node.value
+            if kind in _LEAVES:
+                continue
+            if kind is list:
+                pending += node
+                continue
+            found[kind].append(node)
+            if kind is Call:
+                pending.append(node.func)
+                pending += node.args
+                for keyword in node.keywords:
+                    pending.append(keyword.value)
+            else:
+                for field in _FIELDS_WITH_CODE.get(kind, ()):
+                    pending.append(getattr(node, field))
         return found
 
 
@@ -60,8 +66,3 @@ def tree_of(source: Source) -> Tree:
         _latest.clear()  # first, so that the new tree takes the memory of the old
         _latest[source] = Tree(parse(source))
     return _latest[source]
-
-
-@cache
-def _fields_with_code(kind: type) -> list[Callable[[Any], Any]]:
-    return [attrgetter(name) for name in getattr(kind, "_fields", ()) if name not in _LEAF_FIELDS]
