@@ -14,8 +14,8 @@ from nixl_checks.model.errors import Unjudgeable
 from nixl_checks.repo.git import RAW_DIFF, Diff, Git, Pipe, to_text
 
 LOG_FORMAT = ("--no-commit-header", "--encoding=UTF-8", "--format=%H%x00%P%x00%cs%x00%ct%x00%s")
-# Requests are sent ahead of the answers; this many fit in any pipe without blocking.
-_MOST_REQUESTS = 100
+# Requests are sent ahead of the answers; this many fit in the smallest pipe, of 4 KiB.
+_MOST_REQUESTS = 26
 # diff-tree echoes a line that names no object, which marks the end of an answer.
 _END = "end of diff\n"
 
@@ -72,12 +72,13 @@ class Differ:
     def backlog(self) -> int:
         return len(self._asked)
 
-    def ask(self, pairs: Iterable[Pair]) -> None:
-        """Let git start on comparisons that will be wanted."""
+    def ask(self, pairs: Iterable[Pair]) -> bool:
+        """Let git start on comparisons that will be wanted. Tells whether any was new."""
         new = [pair for pair in pairs if pair not in self._asked and pair not in self._answered]
         if new:
             self._asked.update(dict.fromkeys(new))
             self._pipe.send("".join(f"{commit} {parent}\n{_END}" for commit, parent in new))
+        return bool(new)
 
     def diff(self, commit: str, parent: str) -> Diff:
         self.ask([(commit, parent)])
@@ -135,6 +136,7 @@ class _Walk:
         self._waiting: dict[str, Group] = {}
         self._queue: list[tuple[int, str]] = []
         self._reach = 1
+        self._next_to_ask = ""
         self._changes: dict[str, Change] = {}
 
     def run(self) -> dict[str, Change]:
@@ -163,10 +165,12 @@ class _Walk:
                 except Unjudgeable:  # a partial clone, without the trees of older commits
                     self._settle(group, Change(commit, at_boundary=True))
                     return
-                changed = {name: group.pop(name) for name in diff if name in group}
+                changed = {name: group.pop(name) for name in filter(group.__contains__, diff)}
                 self.send(parent, group)
                 group = changed
                 diffs.append((parent, diff))
+        if not group:
+            return
         is_ignored = self._rules.ignores(commit)
         for parent, diff in diffs if is_ignored or not self._rules.renames_count else ():
             self._follow_renames(parent, diff, group)
@@ -193,18 +197,22 @@ class _Walk:
         )
 
     def _diff(self, commit: Commit, parent: str) -> Diff:
+        if self._differ.ask([(commit.oid, parent)]):
+            self._next_to_ask = parent
         # Git works ahead while the answers are used, and further ahead the longer the walk goes on.
-        if self._differ.backlog <= self._reach // 4:
-            self._differ.ask([(commit.oid, parent), *self._linear_run(parent)])
-            self._reach = min(self._reach * 2, _MOST_REQUESTS)
+        if self._differ.backlog <= self._reach // 2:
+            self._differ.ask(self._next_pairs(self._reach // 2))
+        self._reach = min(self._reach + 1, _MOST_REQUESTS)
         return self._differ.diff(commit.oid, parent)
 
-    def _linear_run(self, oid: str) -> Iterable[Pair]:
-        for _ in range(self._reach - 1):
-            if len(parents := self._ranked(oid)[1].parents) != 1:
+    def _next_pairs(self, most: int) -> Iterable[Pair]:
+        """Along first parents, where most files go."""
+        for _ in range(most):
+            oid = self._next_to_ask
+            if not (parents := self._ranked(oid)[1].parents):
                 return
+            self._next_to_ask = parents[0]
             yield oid, parents[0]
-            oid = parents[0]
 
     def _ranked(self, oid: str) -> tuple[int, Commit]:
         while oid not in self._commits:
