@@ -79,7 +79,7 @@ def on_real_commits(nixl: Path) -> Iterator[Row]:
         names = git(nixl, "diff", "--cached", "--name-only", "--diff-filter=d")
         ours = Job(nixl, ["nixl-checks", "check", "--preset", "nixl", "--staged", "--new"])
         peer = Job(nixl, ["check-merge-conflict", "--assume-in-merge", *names])
-        pairs.append(medians([ours, peer], 5))
+        pairs.append(medians([ours, peer], 9))
     pairs.sort(key=lambda pair: pair[0] / pair[1])
     for rank, share, target in ("median", 0.5, 2.5), ("90th percentile", 0.9, 5):
         seconds, peer_seconds = pairs[int(share * len(pairs))]
@@ -89,7 +89,7 @@ def on_real_commits(nixl: Path) -> Iterator[Row]:
 
 def on_much_python(megatron: Path) -> Iterator[Row]:
     peer = Job(megatron, ["check-ast", *git(megatron, "ls-files", "*.py")])
-    ours, theirs = medians([Job(megatron, ["nixl-checks", "check"]), peer], 3)
+    ours, theirs = medians([Job(megatron, ["nixl-checks", "check"]), peer], 7)
     yield within("Default checks on Megatron-LM, beside check-ast", ours, theirs, 1.3)
 
 
