@@ -33,6 +33,10 @@ SILENT = {
         "Dockerfile": "FROM a AS b\nRUN pip install nixl==0.9.0\nFROM b\nRUN pip install nixl-cu12==0.9.0\n"
     },
     "uninstalled": {"a.sh": "pip install nixl==0.9.0\npip uninstall -y nixl-cu12\n"},
+    "front uninstalled": {"a.sh": "pip install nixl==0.9.0\npip uninstall -y nixl\n"},
+    "no deps, then a first install": {
+        "a.sh": "pip install --no-deps nixl==0.9.0\npip install nixl-cu12\n"
+    },
     "already there": {"a.sh": "pip install nixl==1.3.1\npip install nixl-cu13\n"},
     "no deps": {"a.sh": "pip install --no-deps nixl==0.9.0\n"},
     "prose": {"a.sh": "echo pip install nixl==0.9.0\n", "a.md": "pip install nixl==0.9.0\n"},
@@ -89,6 +93,14 @@ FLAGGED = {
     "reinstall": (
         {"a.sh": "pip install nixl==1.3.1\n$PYTHON -m pip install --force-reinstall nixl-cu13\n"},
         "a.sh:1 nixl-cu13==1.3.1",
+    ),
+    "another package uninstalled": (
+        {"a.sh": "pip install nixl==0.9.0\npip uninstall -y six\n"},
+        "a.sh:1 nixl-cu12==0.9.0",
+    ),
+    "no deps, then an upgrade": (
+        {"a.sh": "pip install --no-deps nixl==0.9.0\npip install -U nixl-cu12\n"},
+        "a.sh:1 nixl-cu12==0.9.0",
     ),
     "branch": (
         {"a.sh": "if a; then pip3 install nixl==0.9.0\nelse pip3 install nixl==1.3.1; fi\n"},
