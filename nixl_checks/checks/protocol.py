@@ -42,3 +42,5 @@ class Check(NamedTuple):
     turned_on_by: str = ""
     # Its findings are about the commits of a range, and not about what a file holds.
     judges_commits: bool = False
+    # Rules that need a merge to find a fault, which may then outlast it.
+    found_at_merges: tuple[str, ...] = ()

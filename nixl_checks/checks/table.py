@@ -107,6 +107,7 @@ _TABLE = (
         default=True,
         by_file=_merge_damage,
         by_repository=_merges,
+        found_at_merges=("duplicate-definition", "lost-name"),
     ),
     Check(
         "tensor-truthiness",

@@ -30,6 +30,7 @@ class _Open(NamedTuple):
     trace: Trace  # as it is now
     finding: Finding
     introduced: Commit | None
+    found_at: str  # the id of the first commit that was seen to have it
 
 
 class History(NamedTuple):
@@ -47,8 +48,8 @@ def replay(git: Git, settings: Settings, span: str, prefix: str, progress: Progr
     state = _State(Files(snapshot), settings._replace(rules=settings.rules - of_commits), prefix)
     is_root = not first.parents and first.oid not in git.shallow_boundary
     opened = [
-        _Open(trace, finding, first if is_root else None)
-        for trace, finding in state.after(snapshot.paths())
+        _Open(trace, finding, first if is_root else None, snapshot.oid)
+        for trace, finding in state.after(snapshot.paths(), [])
     ]
     episodes = []
 
@@ -58,7 +59,7 @@ def replay(git: Git, settings: Settings, span: str, prefix: str, progress: Progr
 
     before = snapshot.oid
     for done, (commit, diff) in enumerate(snapshot.follow(commits[not first.parents :]), 1):
-        current = state.after(diff)
+        current = state.after(diff, _damaged_merges(opened))
         deleted = {path for path, (_, new) in diff.items() if not new.is_file}
         may_be_renamed = any(each.trace.path in deleted for each in opened)
         former_names = snapshot.former_names(before) if may_be_renamed else {}
@@ -66,7 +67,9 @@ def replay(git: Git, settings: Settings, span: str, prefix: str, progress: Progr
             [each.trace for each in opened], [trace for trace, _ in current], former_names
         )
         still_open = [
-            opened[pairs[n]]._replace(trace=trace) if n in pairs else _Open(trace, finding, commit)
+            opened[pairs[n]]._replace(trace=trace)
+            if n in pairs
+            else _Open(trace, finding, commit, commit.oid)
             for n, (trace, finding) in enumerate(current)
         ]
         for n in sorted(set(range(len(opened))).difference(pairs.values())):
@@ -85,6 +88,11 @@ def replay(git: Git, settings: Settings, span: str, prefix: str, progress: Progr
     return History(commits, episodes, sorted(state.skipped))
 
 
+def _damaged_merges(opened: list[_Open]) -> list[str]:
+    lasting = {rule for check in CHECKS.values() for rule in check.found_at_merges}
+    return sorted({each.found_at for each in opened if each.finding.rule in lasting})
+
+
 def _days_between(earlier: Commit, later: Commit) -> int:
     try:
         return max(0, (date.fromisoformat(later.date) - date.fromisoformat(earlier.date)).days)
@@ -101,15 +109,18 @@ class _State:
         self._files = files
         self._prefix = prefix
         self._paths: list[str] = []
-        self._run = Run(files, settings, Scope(self._paths, is_past=True))
+        self._merges: list[str] = []
+        scope = Scope(self._paths, is_past=True, earlier_merges=self._merges)
+        self._run = Run(files, settings, scope)
         self._by_file: dict[str, list[Outcome]] = {}
         self._by_check: dict[str, list[Outcome]] = {}
         self._reads: dict[str, Reads] = {}
         self._by_content: dict[tuple[str, Hashable], list[Outcome]] = {}
 
-    def after(self, changed: Iterable[str]) -> list[tuple[Trace, Finding]]:
+    def after(self, changed: Iterable[str], merges: list[str]) -> list[tuple[Trace, Finding]]:
         run, snapshot, changed = self._run, self._files.snapshot, list(changed)
         self._paths[:] = (path for path in snapshot.paths() if path.startswith(self._prefix))
+        self._merges[:] = merges
         rechecked = changed
         if ATTRIBUTES_FILE in map(name_of, changed):
             rechecked = [*changed, *self._paths]

@@ -21,6 +21,8 @@ class Scope(NamedTuple):
     only_new: bool = False
     # The snapshot is a base or a replayed commit, which today's settings need not fit.
     is_past: bool = False
+    # In a replay: the merges whose damage the previous commit still had.
+    earlier_merges: Sequence[str] = ()
 
     @staticmethod
     def everything(snapshot: Snapshot) -> "Scope":

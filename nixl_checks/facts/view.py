@@ -209,6 +209,11 @@ class View:
         result = self if head is None or head in (*parents, self.commit) else self.at(head)
         return Merge(result, tuple(map(self.at, parents)))
 
+    @property
+    def earlier_merges(self) -> Sequence[str]:
+        """In a replay: the merges whose damage the previous commit still had."""
+        return self._scope.earlier_merges
+
     def before_last_change(self, path: str) -> list["View"]:
         """The parents of the commit, made or pending, that last changed a file."""
         commit = self.last_changes([path], EditRules(renames_count=True))[path].commit

@@ -106,6 +106,24 @@ def test_history_dates_files_through_merges(repo):
     assert episodes(repo, "main") == [("stale-year", "a.py", merge, mended, 3)]
 
 
+def test_history_keeps_damage_from_a_merge_until_it_is_mended(repo):
+    gap, again = "\n" * 5, "def f():\n    pass\n"
+    repo.commit({"a.py": "import os\n" + gap, "b.py": "a = 1\n" + gap})
+    repo.merge(
+        {"a.py": gap, "b.py": again + "a = 1\n" + gap},
+        {"a.py": f"import os\n{gap}os.sep\n", "b.py": "a = 1\n" + gap + again},
+    )
+    merge = repo.git("rev-parse", "HEAD")
+    repo.commit({"c.txt": "unrelated\n"})
+    repo.commit({"a.py": f"\n{gap}os.sep\n"})
+    mended = repo.commit({"a.py": f"import os\n{gap}os.sep\n"})
+    for span, brought in ("HEAD", merge), (f"{merge}..", None):
+        assert [each[:4] for each in episodes(repo, span)] == [
+            ("duplicate-definition", "b.py", brought, None),
+            ("lost-name", "a.py", brought, mended),
+        ]
+
+
 def test_own_pattern_may_match_nothing_in_the_past(repo):
     repo.commit({"a.txt": "x\n"})
     settings = "[version-drift]\npatterns.grpc = ['GRPC=(?P<version>[0-9.]+)']\n"

@@ -16,6 +16,7 @@ def check_repository(view: View) -> Iterator[Outcome]:
         return
     commits = view.commits()
     merges = [view.at(each.oid).merge() for each in commits or () if len(each.parents) > 1]
+    merges += [view.at(oid).merge() for oid in view.earlier_merges]
     paths = None
     if view.is_merging:
         merges.insert(0, view.merge())
