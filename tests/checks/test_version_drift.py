@@ -3,7 +3,7 @@ import json
 import pytest
 
 from nixl_checks.checks.version_drift.components import load_components
-from nixl_checks.facts.versions.sites import read_sites
+from nixl_checks.facts.versions.sites import read_all_sites
 from tests.scratch import source
 
 DEB = "wget https://example.invalid/DOCA/DOCA_v{0}/host/doca-host_{0}-{1}-{2}-${{OS}}_amd64.deb\n"
@@ -13,7 +13,8 @@ OLD, NEW = ("3.3.0", "088000", "26.01"), ("3.5.0", "082000", "26.07")
 
 def sites(path, text):
     components = load_components({"components": ["doca", "ucx", "libfabric"]})
-    return [f"{s.role} {s.release}" for c in components for s in read_sites(source(path, text), c)]
+    found = read_all_sites(source(path, text), tuple(components))
+    return [f"{site.role} {site.release}" for sites in found.values() for site in sites]
 
 
 @pytest.mark.parametrize(

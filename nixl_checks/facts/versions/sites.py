@@ -22,10 +22,6 @@ _PARTS = ("version", "revision", "build", "train", "other")
 _ASSIGNMENT = r"""(?:\s*[:?]?=|:-?|\ )\s*["']?(?:\$\{\w+:?[-=])?v?<V>"""
 
 
-def read_sites(source: Source, component: Component) -> list[Site]:
-    return _Reader(source).sites(component)
-
-
 def read_all_sites(source: Source, components: tuple[Component, ...]) -> dict[str, list[Site]]:
     """The sites of each component that has any, by its name."""
     reader = _Reader(source)
