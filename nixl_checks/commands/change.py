@@ -27,10 +27,7 @@ def find_change(files: Files, settings: Settings, options: Options, stage: Stage
     only_new = settings.table.get("only-new", False) if options.new is None else options.new
     named = named_files(snapshot, options, stage)
     commits, under_review = _base_commits(snapshot, options, stage, only_new)
-    # During a commit pre-commit has stashed what is not staged, which spares looking for it.
-    unstaged = snapshot.modified() if commits and not stage.is_committing else []
-    untracked = [path for path in named or () if not snapshot.has_file(path)] if commits else []
-    bases = [Base(snapshot, oid, [*unstaged, *untracked]) for oid in commits]
+    bases = _bases(snapshot, commits, named or (), stage)
     if named is not None and stage.is_hook and stage.pushed:
         pushed = bases[0].differing if bases else snapshot.paths()
         snapshot.look_up(pushed)
@@ -39,33 +36,62 @@ def find_change(files: Files, settings: Settings, options: Options, stage: Stage
     if named is None and not is_change:
         return Change(Scope.everything(snapshot)._replace(commits=under_review))
     if not bases:
-        scope = Scope.only(_present(snapshot, named or ()))
-        return Change(scope._replace(commits=under_review))
+        return Change(Scope.only(_present(snapshot, named or ()))._replace(commits=under_review))
+    scope = _scope_of_change(snapshot, bases[0], named, options)._replace(commits=under_review)
+    if only_new:
+        sides = [(each, opening.settings_of_base(files, each, settings, options)) for each in bases]
+        return _all_that_it_may_bring(snapshot, scope, sides, settings)
+    # Names come from pre-commit without the deleted files; a person's names are all there is.
+    if named is None or stage.is_hook:
+        deleted = bases[0].differing - _edited(snapshot, bases[0])
+        scope = scope._replace(changed=deleted.union(scope.changed or ()))
+    return Change(scope)
 
-    base = bases[0]
-    snapshot.look_up(base.differing)
-    edited = set(filter(snapshot.has_file, base.differing))
-    paths = edited if named is None else set(named)
+
+def _bases(
+    snapshot: Snapshot, commits: list[str], named: Iterable[str], stage: Stage
+) -> list[Base]:
+    if not commits:
+        return []
+    # During a commit pre-commit has stashed what is not staged, which spares looking for it.
+    unstaged = [] if stage.is_committing else snapshot.modified()
+    untracked = [path for path in named if not snapshot.has_file(path)]
+    return [Base(snapshot, oid, [*unstaged, *untracked]) for oid in commits]
+
+
+def _scope_of_change(
+    snapshot: Snapshot, base: Base, named: list[str] | None, options: Options
+) -> Scope:
+    edited = _edited(snapshot, base)
+    paths = edited if named is None else frozenset(named)
     if options.since is not None:
-        paths = paths & edited
-    scope = Scope(_present(snapshot, paths), frozenset(paths), base, under_review)
-    if options.since is not None and options.rev is None:
-        scope = scope._replace(unmerged=frozenset(edited))
-    if not only_new:
-        # Names come from pre-commit without the deleted files; a person's names are all there is.
-        deleted = base.differing - edited if named is None or stage.is_hook else frozenset()
-        return Change(scope._replace(changed=deleted.union(paths)))
+        paths &= edited
+    is_unmerged = options.since is not None and options.rev is None
+    unmerged = edited if is_unmerged else frozenset()
+    return Scope(_present(snapshot, paths), paths, base, unmerged=unmerged)
 
+
+def _all_that_it_may_bring(
+    snapshot: Snapshot, scope: Scope, sides: list[tuple[Base, Settings]], settings: Settings
+) -> Change:
+    """Widens the scope of a change for `--new`."""
+    base, settings_before = sides[0]
+    edited, asked = _edited(snapshot, base), scope.changed or frozenset()
     # What a merge takes whole from one parent is not its change, and pre-commit does not name it.
-    withheld = frozenset(edited.intersection(*(each.differing for each in bases)) - paths)
-    sides = [(each, opening.settings_of_base(files, each, settings, options)) for each in bases]
-    if _reaches_every_file(*sides[0], settings):
-        paths, changed = paths.union(snapshot.paths()), None
+    withheld = edited.intersection(*(each.differing for each, _ in sides)) - asked
+    if _reaches_every_file(base, settings_before, settings):
+        paths, changed = asked.union(snapshot.paths()), None
     else:
-        paths = paths | edited | _changed_back(snapshot, under_review)
-        changed = base.differing.union(paths)
+        paths = asked | edited | _changed_back(snapshot, scope.commits)
+        changed = base.differing | paths
     present = _present(snapshot, paths - withheld)
     return Change(scope._replace(paths=present, changed=changed, only_new=True), sides, withheld)
+
+
+def _edited(snapshot: Snapshot, base: Base) -> frozenset[str]:
+    """The files that differ from the base, less the deleted ones."""
+    snapshot.look_up(base.differing)
+    return frozenset(filter(snapshot.has_file, base.differing))
 
 
 def _base_commits(
