@@ -100,13 +100,9 @@ def _ending(handler: ast.expr, nodes: list[ast.AST]) -> ast.expr | None:
     last = defined[0].body[-1] if len(defined) == 1 else None
     if isinstance(last, ast.Try) and last.finalbody:
         last = last.finalbody[-1]
-    return (
-        last.value
-        if isinstance(last, ast.Expr)
-        else last.exc
-        if isinstance(last, ast.Raise)
-        else None
-    )
+    if isinstance(last, ast.Raise):
+        return last.exc
+    return last.value if isinstance(last, ast.Expr) else None
 
 
 def _is_failure(exit_call: ast.Call) -> bool:

@@ -99,8 +99,9 @@ def _at_the_top(source: Source, lines: list[str], gap: bool) -> list[Edit]:
     text = "".join(f"{style.comment(line)}\n" for line in lines)
     if offset > len(source.text):
         return [Edit(offset - 1, offset - 1, f"\n{text}")]
-    gap = gap and source.text[offset : offset + 1] not in ("", "\n")
-    return [Edit(offset, offset, text + "\n" * gap)]
+    if gap and source.text[offset : offset + 1] not in ("", "\n"):
+        text += "\n"
+    return [Edit(offset, offset, text)]
 
 
 def _below(notice: Notice, line: str) -> Iterator[Edit]:
