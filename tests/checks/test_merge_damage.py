@@ -211,6 +211,7 @@ def test_marker_look_alikes(repo):
             "a.py": '"""Tools.\n\nExample\n=======\n>>> f()\n"""\n',
             "a.c": "/*\nUsage\n=======\n*/\n",
             "a.rst.in": "Use\n=======\n",
+            "a.tex": "Use it\n=======\n",
             "a.sh": 'echo "\nOptions\n=======\n"\n',
             "table.md": "|||||||\n",
             "a.log": ">>>>>>> banner <<<<<<<\n========\n <<<<<<< indented\n",

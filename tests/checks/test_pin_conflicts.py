@@ -36,6 +36,7 @@ def test_conflict_is_at_the_later_one(repo):
         "ci.sh",
         [("pyproject.toml", 2)],
     )
+    assert finding["related"][0]["message"] == "`PyTest==9.1.0` is asked here"
 
 
 def test_uninstall_asks_for_nothing(repo):

@@ -23,7 +23,10 @@ failed = process.exitcode != 0
         ("!= 0", "not in (0, 1)", []),
         ("!= 0", "is None", []),
         ("exit(1)", "exit()", []),
+        ("os.kill(os.getpid()", "pid = child.pid\nos.kill(pid", []),
         ("", "", [4]),
+        ("os.kill(os.getpid()", "other = 1\npid = os.getpid()\nos.kill(pid", [4]),
+        ("    sys.exit(1)", "    try: pass\n    finally: sys.exit(1)", [5]),
         ("!= 0", "!= 0 and process.exitcode is not None", [4]),
         ("partial(on_term, rank=0)", "on_term", [4]),
         ("sys.exit(1)", "raise SystemExit(128 + number)", [4]),
@@ -34,3 +37,12 @@ def test_all_three_parts_are_needed(old, new, lines):
     assert [
         f.place.line for f in check_file(source("a.py", INCIDENT.replace(old, new)), None)
     ] == lines
+
+
+def test_finding_shows_all_three_parts():
+    [finding] = check_file(source("a.py", INCIDENT), None)
+    assert (finding.rule, finding.subject) == ("masked-signal", "SIGTERM")
+    assert [(each.place.line, each.message) for each in finding.related] == [
+        (6, "the signal is sent on purpose here"),
+        (7, "any exit code but 0 counts as a failure here"),
+    ]

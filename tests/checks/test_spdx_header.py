@@ -387,3 +387,19 @@ def test_ignore_revs_names_commits(repo, entry, cause):
 def test_sound_headers_need_no_holder(repo):
     repo.commit({"a.py": header(2020, "A"), "b.py": header(2020, "B")}, 2020)
     assert repo.found("--strict") == []
+
+
+@pytest.mark.parametrize(
+    ("below", "is_added"),
+    [
+        ("# Licensed under the Apache License\n", True),
+        ("# Parts are copyright (c) 2020 Other Inc\n", False),
+    ],
+)
+def test_licence_is_not_added_above_another_claim(below, is_added):
+    assert bool(insert_license(source("a.py", f"# {LINE}\nx = 1\n{below}"), POLICY)) == is_added
+
+
+def test_header_at_the_end_of_a_file_brings_no_blank_line():
+    file = source("a.sh", "#!/bin/sh\n")
+    assert file.edited(insert_header(file, POLICY, 2024)).decode() == file.text + header(2024)

@@ -46,3 +46,11 @@ def test_revert_by_id_and_merge_of_a_marked_branch(repo):
     repo.commit({"a": "3"}, message=f"Tidy up\n\nThis reverts commit {marked}.")
     repo.commit({"b": "1"}, message="Merge branch 'DO-NOT-MERGE'")
     assert repo.found(SELECT, "--since", base) == []
+
+
+def test_finding_names_the_commit_and_how_to_undo_it(repo):
+    base = repo.commit({"a": "1"})
+    marked = repo.commit({"a": "2"}, message="TEMP: use a fork")[:9]
+    [finding] = repo.findings(SELECT, "--since", base)
+    assert finding["message"].startswith(f"commit {marked} (TEMP: use a fork) is marked `TEMP")
+    assert finding["remedy"].endswith(f"`git revert {marked}`")

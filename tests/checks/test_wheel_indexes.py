@@ -62,3 +62,9 @@ def test_the_preset_turns_on_this_rule_alone(repo):
 def test_a_setting_that_names_no_index_is_refused(repo):
     repo.stage({".nixl-checks.toml": '[build-fetches]\nwheel-indexes = ["13.4"]', R: "torch"})
     assert "'13.4' is not a name" in repo.refusal("check", "--select", "build-fetches")
+
+
+def test_advice_for_an_index_older_than_all_that_serve_is_the_oldest(repo):
+    repo.commit({"a.sh": f"{INSTALL}102 torch==2.8.0"})
+    [finding] = judged(repo, RULE).findings
+    assert finding.remedy.endswith("such as cu126")

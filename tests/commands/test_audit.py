@@ -124,6 +124,12 @@ def test_history_keeps_damage_from_a_merge_until_it_is_mended(repo):
         ]
 
 
+def test_history_judges_files_again_when_their_attributes_change(repo):
+    repo.commit({"a.txt": "<<<< ours\n====\n>>>> theirs\n"}, day(1))
+    sized = repo.commit({".gitattributes": "a.txt conflict-marker-size=4\n"}, day(2))
+    assert episodes(repo, "HEAD") == [("conflict-marker", "a.txt", sized, None, 0)]
+
+
 def test_own_pattern_may_match_nothing_in_the_past(repo):
     repo.commit({"a.txt": "x\n"})
     settings = "[version-drift]\npatterns.grpc = ['GRPC=(?P<version>[0-9.]+)']\n"

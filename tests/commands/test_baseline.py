@@ -74,6 +74,8 @@ def test_prune_only_removes_what_was_judged_and_mended(repo):
         ('{"version": 1}', "no list of findings"),
         ('{"version": 1, "findings": [1]}', "entry 1"),
         ('{"version": 1, "findings": [{"rule": "drift", "path": "../a"}]}', "entry 1"),
+        ('{"version": 1, "findings": [{"rule": "drift", "path": "/a"}]}', "entry 1"),
+        ('{"version": 1, "findings": [{"rule": "drift", "path": "a\\u0000"}]}', "entry 1"),
     ],
 )
 def test_damaged_file_is_named_and_kept(repo, text, cause):

@@ -97,6 +97,7 @@ def test_groups(repo):
     rocm = {"rocm.sh": "UCX_REF=v1.21.x\n", "rocm/b.sh": "UCX_REF=v1.20.x\n"}
     repo.commit({SETTINGS: settings, "a.sh": "UCX_REF=v1.22.x # UCX 1.9\n", **rocm})
     assert repo.found() == ["rocm/b.sh:1 drift"]
+    assert "the newest pin of the group rocm is 1.21.x" in repo.findings()[0]["message"]
     assert "ucx, group rocm: reference 1.21.x\n" in repo.run("versions").stdout
     [ucx] = json.loads(repo.run("versions", "--format=json").stdout)["components"]
     assert ucx["groups"] == {"rocm": "1.21.x"}

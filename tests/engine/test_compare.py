@@ -53,6 +53,8 @@ TEXT = "import a\nclass A:\n    b = 0\n    def f(\n        x,\n    ):\n        c
         ("f(\n", "f(y,\n", ""),
         ("\n\n", "\n", ""),
         ("  h\n", "  z\n", ""),
+        ("\n\n", "\n  \n", ""),
+        ("\n        h\n", "", ""),
         ("HERE", "HERE  ", ""),
         ("HERE", "HERE()", "line"),
         ("class A", "class B", "enclosing"),

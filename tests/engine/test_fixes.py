@@ -145,9 +145,10 @@ def test_fix_that_breaks_the_file_is_dropped_and_the_others_land(repo, monkeypat
     assert "not fixed: the file would no longer parse" in output and "; 1 fixed" in output
 
 
-def test_fixes_that_break_the_file_only_together_are_all_dropped(repo, monkeypatch):
+def test_fixes_that_break_the_file_only_together_are_all_dropped(repo, monkeypatch, capsys):
     text = "f(one=1, two=2)\n"
     assert fix_with(repo, monkeypatch, text, one=(0, 3, "x"), two=(0, 3, "x")) == (2, text)
+    assert "signal-exit: a.py: not fixed: the file would no longer parse" in capsys.readouterr().err
 
 
 def test_file_that_did_not_parse_is_still_fixed(repo, monkeypatch):
@@ -239,3 +240,15 @@ def test_edits_are_taken_in_their_order_whatever_their_findings(repo, monkeypatc
     monkeypatch.setattr(fixes, "_MOST_PASSES", 1)
     outcome = fix_with(repo, monkeypatch, "one = two\n", one=(6, 3, "B"), two=(-6, 3, "A"))
     assert outcome == (1, "A = B\n")
+
+
+def test_edit_that_touches_another_is_left_for_the_next_pass(repo, monkeypatch):
+    monkeypatch.setattr(fixes, "_MOST_PASSES", 1)
+    outcome = fix_with(repo, monkeypatch, "leftright\n", left=(0, 4, "L"), right=(0, 5, "R"))
+    assert outcome == (1, "Lright\n")
+
+
+def test_file_that_cannot_be_written_is_named_with_its_check(repo):
+    repo.stage({"a.py": TENSOR_BUG})
+    repo.write({"a.py": TENSOR_BUG + "unstaged = 1\n"})
+    assert "tensor-truthiness: a.py: not fixed" in repo.refusal("check", "--staged", "--fix")

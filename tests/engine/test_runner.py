@@ -1,6 +1,7 @@
 import pytest
 
 from nixl_checks.checks import version_drift
+from nixl_checks.model.finding import Skipped
 from tests.scratch import CONFLICT
 
 PIN = "DOCA_VERSION=3.3.0"
@@ -35,3 +36,19 @@ def test_repository_check_that_fails_does_not_hide_the_others(repo, monkeypatch)
     done = repo.run("check")
     assert (done.returncode, "a.txt:2:1" in done.stdout) == (2, True)
     assert "version-drift: .: the check failed: ZeroDivisionError" in done.stderr
+
+
+@pytest.mark.parametrize(("excluded", "is_idle"), [("*.py", True), ("a.py", False)])
+def test_check_that_is_left_no_file_is_listed(repo, excluded, is_idle):
+    settings = f'[signal-exit]\nexclude = ["{excluded}"]\n'
+    repo.commit({".nixl-checks.toml": settings, "a.py": "", "b.py": "", "c.txt": ""})
+    expected = {".": "`exclude` leaves it no file to judge"} if is_idle else {}
+    assert repo.skipped("--select=signal-exit") == expected
+    assert repo.report("--select=signal-exit")["files_checked"] == (0 if is_idle else 1)
+
+
+def test_skip_of_an_excluded_file_is_dropped(repo, monkeypatch):
+    repo.commit({".nixl-checks.toml": 'exclude = ["b.txt"]\n', "a.txt": "", "b.txt": ""})
+    skips = [Skipped(path, "a reason") for path in ("a.txt", "b.txt")]
+    monkeypatch.setattr(version_drift, "check_repository", lambda view: skips)
+    assert repo.skipped() == {"a.txt": "a reason"}

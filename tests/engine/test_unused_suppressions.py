@@ -15,6 +15,7 @@ IDLE = "# nixl-checks: ignore[ambiguous-truth]\n"
         ("a.py", IDLE.replace("truth", "truht"), True),
         ("a.md", IDLE, True),
         ("a.md", f"```\n{IDLE}```\n", False),
+        ("a.txt", f"```\n{IDLE}```\n", True),
         ("vendor/a.py", IDLE, False),
         ("vendor/a.py", IDLE.replace("truth", "truht"), False),
         ("a.py", IDLE + TENSOR_BUG + "f(\n", False),  # the check could not judge it
@@ -25,3 +26,11 @@ def test_comment_is_unused_only_if_its_check_judged_the_file(repo, path, text, i
     repo.commit({".nixl-checks.toml": settings, path: text})
     report = json.loads(repo.run("audit", "--format=json").stdout)
     assert bool(report["unused_suppressions"]) == is_unused
+
+
+@pytest.mark.parametrize(("excluded", "count"), [("a.py", 0), ("b.py", 1)])
+def test_exclusions_of_the_only_selected_check_count(repo, excluded, count):
+    settings = f'[tensor-truthiness]\nexclude = ["{excluded}"]\n'
+    repo.commit({".nixl-checks.toml": settings, "a.py": IDLE, "b.py": "", "c.py": ""})
+    report = json.loads(repo.run("audit", "--format=json", "--select=ambiguous-truth").stdout)
+    assert len(report["unused_suppressions"]) == count

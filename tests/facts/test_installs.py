@@ -204,11 +204,16 @@ def test_files_together(repo, files, expected):
         ("tests/a.py", f'"{PIN}"', False),
         ("a_test.go", f'"{PIN}"', False),
         ("a.rst", PIN, False),
+        ("a.rs", f'"{PIN}"', False),
         ("install", f"#!/bin/sh\necho {PIN}", False),
     ],
 )  # fmt: skip
 def test_a_cap_that_no_reader_follows_is_listed(repo, path, text, is_listed):
     assert verdict(repo, {path: text}) == (f"?{path}" if is_listed else "")
+
+
+def test_a_list_that_only_prose_names_is_still_listed(repo):
+    assert verdict(repo, {"pins.req": PIN, "a.md": "See pins.req."}) == "?pins.req"
 
 
 @pytest.mark.parametrize(
