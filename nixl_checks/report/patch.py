@@ -31,6 +31,6 @@ def _lines(path: str, data: bytes) -> list[str]:
 
 def _name(path: str) -> str:
     if path.isprintable() and not re.search(r'["\\]', path):
-        return path + "\t" * (" " in path)
+        return f"{path}\t" if " " in path else path
     quoted = (chr(b) if 32 <= b < 127 and b not in b'"\\' else f"\\{b:03o}" for b in to_bytes(path))
     return f'"{"".join(quoted)}"'
