@@ -11,7 +11,8 @@ from nixl_checks.repo.snapshot import Snapshot
 from nixl_checks.system.limits import MAX_FILE_BYTES, TOO_DEEP, TOO_LARGE, OutOfTime, time_limit
 
 T = TypeVar("T")
-_KEPT_CHARACTERS = 16 * 1024 * 1024
+# Reading a file again costs about as much as the fresh memory that keeping it takes.
+_KEPT_CHARACTERS = 2 * 1024 * 1024
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/", b"version https://hawser.github.com/"
 _LONGEST_LFS_POINTER = 1024
 Version = tuple[str, Hashable]  # a path, and the key of its content
