@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from nixl_checks.facts.files import Files
 from nixl_checks.facts.reads import Reads
@@ -23,13 +23,10 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-class Merge(NamedTuple):
-    result: "View"  # the merge commit, or the files at hand if it is still being made
-    parents: tuple["View", ...]
-
-    def base(self) -> "View | None":
-        """The merge base of the first two parents; None if this clone holds none."""
-        return self.parents[0].merge_base(self.parents[1])
+class Merge:
+    def __init__(self, result: "View", parents: tuple["View", ...]) -> None:
+        self.result = result  # the merge commit, or the files at hand if it is still being made
+        self.parents = parents
 
 
 class View:
