@@ -49,8 +49,9 @@ class Judge:
     def outcomes(self, policy: Policy) -> Iterator[Outcome]:
         behind = {}
         for path, header in self._headers.items():
-            ours = [(notice, notice.years) for notice in policy.ours(header) if notice.years]
-            yield from self._missing(path, policy, has_copyright=bool(policy.ours(header)))
+            notices = policy.ours(header)
+            ours = [(notice, notice.years) for notice in notices if notice.years]
+            yield from self._missing(path, policy, has_copyright=bool(notices))
             invalid = [each for pair in ours for each in self._invalid(*pair)]
             yield from invalid
             # In the exact form a range counts by its end, even a reversed one.

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from nixl_checks.checks.spdx_header.header import (
@@ -62,7 +62,7 @@ class Policy(NamedTuple):
 
     def _is_line_of(self, notice: Notice, holder: str) -> bool:
         if self.exact_form:
-            return bool(_exact_line(self.template, holder).search(notice.line))
+            return _is_exact(notice.line, self.template, holder)
         return notice.names(holder)
 
 
@@ -88,6 +88,11 @@ def _notice_in(template: str) -> str:
 def _filled(template: str, holder: str, years: str) -> str:
     values = {"YEAR": years, "HOLDER.": f"{holder.rstrip('.')}.", "HOLDER": holder}
     return re.sub(r"YEAR|HOLDER\.?", lambda word: values[word[0]], template)
+
+
+@lru_cache(maxsize=4096)  # most files share their line with many others
+def _is_exact(line: str, template: str, holder: str) -> bool:
+    return bool(_exact_line(template, holder).search(line))
 
 
 @cache
