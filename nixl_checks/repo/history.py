@@ -6,6 +6,7 @@ last one is dated.
 """
 
 import heapq
+import os
 from collections.abc import Iterable, Mapping
 from itertools import count
 from typing import NamedTuple
@@ -14,8 +15,8 @@ from nixl_checks.model.errors import Unjudgeable
 from nixl_checks.repo.git import RAW_DIFF, Diff, Git, Pipe, to_text
 
 LOG_FORMAT = ("--no-commit-header", "--encoding=UTF-8", "--format=%H%x00%P%x00%cs%x00%ct%x00%s")
-# Requests are sent ahead of the answers; this many fit in the smallest pipe, of 4 KiB.
-_MOST_REQUESTS = 26
+# Requests are sent ahead of the answers; this many fit in a pipe, of 4 KiB or at least 16.
+_MOST_REQUESTS = 26 if os.name == "nt" else 100
 # diff-tree echoes a line that names no object, which marks the end of an answer.
 _END = "end of diff\n"
 

@@ -73,13 +73,13 @@ def test_commit_with_an_empty_subject(repo):
     assert parse_commit(Git(str(repo.root)).run("rev-list", *LOG_FORMAT, "HEAD")).subject == ""
 
 
-def test_requests_that_await_an_answer_fit_in_the_smallest_pipe(tmp_path, monkeypatch):
+def test_requests_that_await_an_answer_fit_in_a_pipe(tmp_path, monkeypatch):
     repo = Repo.create(tmp_path / "long", "--object-format=sha256")
     first = repo.commit({"old": "1"})
     commits = "commit refs/heads/main\ncommitter A <a@example.invalid> 1700000000 +0000\ndata 0\n"
-    repo.call("git", "fast-import", input=f"{commits}from {first}\n{commits * 99}", check=True)
+    repo.call("git", "fast-import", input=f"{commits}from {first}\n{commits * 299}", check=True)
     backlogs, diff = [], Differ.diff
     monkeypatch.setattr(Differ, "diff", lambda *a: backlogs.append(a[0].backlog) or diff(*a))
     snapshot = CommitSnapshot(Git(str(repo.root)), repo.git("rev-parse", "main"))
     assert snapshot.last_changes(["old"], EditRules(True))["old"].commit.oid == first
-    assert 10 < max(backlogs) <= 4096 // len(f"{first} {first}\nend of diff\n")
+    assert 50 < max(backlogs) <= 16_384 // len(f"{first} {first}\nend of diff\n")
