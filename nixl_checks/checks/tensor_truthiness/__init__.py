@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from nixl_checks.checks.tensor_truthiness import libraries
-from nixl_checks.facts.python.arrays import imports_array_library
 from nixl_checks.facts.view import View
 from nixl_checks.formats.kinds import kind_of, suffix_of
 from nixl_checks.formats.text import Source
@@ -29,6 +27,9 @@ def check_file(source: Source, view: View) -> Iterator[Finding]:
 
 def _may_hold_evidence(text: str, own_types: frozenset[str]) -> bool:
     """False spares parsing the file."""
+    from nixl_checks.checks.tensor_truthiness import libraries
+    from nixl_checks.facts.python.arrays import imports_array_library
+
     if imports_array_library(text):
         words = (word for word in (*_COMMONEST_EVIDENCE, *libraries.EVIDENCE_WORDS) if word in text)
         if any(re.search(rf"{word}\b(?<!\w{word})", text) for word in words):
