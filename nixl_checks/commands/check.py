@@ -31,7 +31,8 @@ def run(options: Options) -> int:
     stage = current_stage(git, options)
     if stage.pushed:
         aim_at_pushed_commit(git, stage.pushed, options)
-    files, settings = opening.read_snapshot(git, options)
+    is_committing = stage.is_committing or (options.staged and options.since is None)
+    files, settings = opening.read_snapshot(git, options, is_committing)
     change = find_change(files, settings, options, stage)
     baseline = None if options.no_baseline else opening.read_baseline(files)
     checks, judge = Run(files, settings, change.scope), partial(_verdict, change, baseline or [])

@@ -46,7 +46,9 @@ def open_repository(options: Options) -> tuple[Files, Settings]:
     return read_snapshot(Git(), options)
 
 
-def read_snapshot(git: Git, options: Options) -> tuple[Files, Settings]:
+def read_snapshot(
+    git: Git, options: Options, is_committing: bool = False
+) -> tuple[Files, Settings]:
     snapshot: Snapshot
     if options.rev is not None:
         snapshot = CommitSnapshot(git, git.commit(options.rev))
@@ -55,6 +57,8 @@ def read_snapshot(git: Git, options: Options) -> tuple[Files, Settings]:
     if not snapshot.is_on_disk(BASELINE_FILE):
         git.open_objects()
         snapshot.look_up([*SETTINGS_FILES, BASELINE_FILE])
+    if is_committing and git.head:  # git works while the settings are read
+        snapshot.expect_diff_from(git.head)
     files = Files(snapshot)
     return files, read_settings(files, options)
 

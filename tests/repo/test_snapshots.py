@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from nixl_checks.model.errors import Unjudgeable
+from nixl_checks.model.errors import Refusal, Unjudgeable
 from nixl_checks.repo.git import Git
 from nixl_checks.repo.pending import WorkingTree
 from tests.scratch import CONFLICT, NOW, TENSOR_BUG, Repo, header
@@ -185,3 +185,14 @@ def test_head_and_its_parents_are_known_on_opening(tmp_path, folder):
     git = Git(str(repo.root))
     assert [git.head, *git.parents(git.head)] == repo.git("log", "-1", "--format=%H %P").split()
     assert git.git_dir == str(repo.root / ".git")
+
+
+def test_command_that_is_asked_ahead_answers_once_and_names_its_error(repo):
+    repo.stage({"a": "1"})
+    git = Git(str(repo.root))
+    git.ask_ahead("hash-object", "--stdin")
+    assert git.words("hash-object", "--stdin", stdin=b"1") == [repo.git("rev-parse", ":a")]
+    assert git.words("hash-object", "--stdin", stdin=b"2") != [repo.git("rev-parse", ":a")]
+    git.ask_ahead("ls-tree", "absent")
+    with pytest.raises(Refusal, match=r"git ls-tree failed: .*absent"):
+        git.run("ls-tree", "absent")
