@@ -44,9 +44,9 @@ class Files:
     def source(self, path: str) -> Source | None:
         """None for a file that is passed over: binary, linked or gone. May raise Unjudgeable."""
         store, key = self._store, (path, self.snapshot.version(path))
-        if store.kept_characters > _KEPT_CHARACTERS:
-            store.sources, store.kept_characters = {}, 0
         if key not in store.sources:
+            if store.kept_characters > _KEPT_CHARACTERS:
+                store.sources, store.kept_characters = {}, 0
             source = store.sources[key] = self._read(path)
             if source:
                 store.kept_characters += len(source.text)

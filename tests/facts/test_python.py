@@ -7,9 +7,11 @@ import warnings
 
 import pytest
 
+from nixl_checks.facts import files
+from nixl_checks.facts.python import trees
 from nixl_checks.facts.python.compiling import surely_compiles
 from nixl_checks.facts.python.trees import tree_of
-from tests.scratch import source
+from tests.scratch import TENSOR_BUG, source
 
 pytestmark = pytest.mark.skipif(sys.version_info >= (3, 14), reason="its compiler is always asked")
 
@@ -118,6 +120,14 @@ def test_a_file_is_parsed_once():
     first, second = source("a.py", "a = 1\n"), source("a.py", "a = 1\nb = 2\n")
     assert tree_of(first) is tree_of(first)
     assert len(tree_of(second).module.body) == 2
+
+
+def test_a_file_that_fills_the_store_of_text_is_parsed_once(repo, monkeypatch):
+    parsed, parse = [], trees.parse
+    monkeypatch.setattr(files, "_KEPT_CHARACTERS", 1)
+    monkeypatch.setattr(trees, "parse", lambda file: parsed.append(file.path) or parse(file))
+    repo.commit({"a.py": TENSOR_BUG})
+    assert (repo.found(), parsed) == (["a.py:5 ambiguous-truth"], ["a.py"])
 
 
 def test_both_checks_judge_a_file_that_parses_and_does_not_compile(repo):

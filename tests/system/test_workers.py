@@ -107,6 +107,7 @@ def test_file_edited_after_a_child_read_it_is_not_fixed(
 
     def edit_then_drop(run, outcomes):
         repo.write({"c.py": "# edited\n" + text})
+        run._views["spdx-header"].source("a.txt")  # which pushes c.py out of memory
         return drop(run, outcomes)
 
     monkeypatch.setattr(files, "_KEPT_CHARACTERS", -1)
