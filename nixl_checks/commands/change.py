@@ -37,13 +37,16 @@ def find_change(files: Files, settings: Settings, options: Options, stage: Stage
         return Change(Scope.everything(snapshot)._replace(commits=under_review))
     if not bases:
         return Change(Scope.only(_present(snapshot, named or ()))._replace(commits=under_review))
-    scope = _scope_of_change(snapshot, bases[0], named, options)._replace(commits=under_review)
+    snapshot.look_up(bases[0].differing)
+    edited = frozenset(filter(snapshot.has_file, bases[0].differing))
+    scope = _scope_of_change(snapshot, edited, named, options)
+    scope = scope._replace(base=bases[0], commits=under_review)
     if only_new:
         sides = [(each, opening.settings_of_base(files, each, settings, options)) for each in bases]
-        return _all_that_it_may_bring(snapshot, scope, sides, settings)
+        return _all_that_it_may_bring(snapshot, scope, edited, sides, settings)
     # Names come from pre-commit without the deleted files; a person's names are all there is.
     if named is None or stage.is_hook:
-        deleted = bases[0].differing - _edited(snapshot, bases[0])
+        deleted = bases[0].differing - edited
         scope = scope._replace(changed=deleted.union(scope.changed or ()))
     return Change(scope)
 
@@ -60,23 +63,26 @@ def _bases(
 
 
 def _scope_of_change(
-    snapshot: Snapshot, base: Base, named: list[str] | None, options: Options
+    snapshot: Snapshot, edited: frozenset[str], named: list[str] | None, options: Options
 ) -> Scope:
-    edited = _edited(snapshot, base)
     paths = edited if named is None else frozenset(named)
     if options.since is not None:
         paths &= edited
     is_unmerged = options.since is not None and options.rev is None
     unmerged = edited if is_unmerged else frozenset()
-    return Scope(_present(snapshot, paths), paths, base, unmerged=unmerged)
+    return Scope(_present(snapshot, paths), paths, unmerged=unmerged)
 
 
 def _all_that_it_may_bring(
-    snapshot: Snapshot, scope: Scope, sides: list[tuple[Base, Settings]], settings: Settings
+    snapshot: Snapshot,
+    scope: Scope,
+    edited: frozenset[str],
+    sides: list[tuple[Base, Settings]],
+    settings: Settings,
 ) -> Change:
     """Widens the scope of a change for `--new`."""
     base, settings_before = sides[0]
-    edited, asked = _edited(snapshot, base), scope.changed or frozenset()
+    asked = scope.changed or frozenset()
     # What a merge takes whole from one parent is not its change, and pre-commit does not name it.
     withheld = edited.intersection(*(each.differing for each, _ in sides)) - asked
     if _reaches_every_file(base, settings_before, settings):
@@ -86,12 +92,6 @@ def _all_that_it_may_bring(
         changed = base.differing | paths
     present = _present(snapshot, paths - withheld)
     return Change(scope._replace(paths=present, changed=changed, only_new=True), sides, withheld)
-
-
-def _edited(snapshot: Snapshot, base: Base) -> frozenset[str]:
-    """The files that differ from the base, less the deleted ones."""
-    snapshot.look_up(base.differing)
-    return frozenset(filter(snapshot.has_file, base.differing))
 
 
 def _base_commits(
