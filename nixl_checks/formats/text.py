@@ -133,11 +133,11 @@ def _declared_encoding(body: bytes) -> str | None:
         return None
 
 
-def blanked(text: str) -> str:
+def blanked(text: str, line_end: str = "\n") -> str:
     """Spaces in place of `text`, keeping its line ends, so that later positions do not move."""
     if "\n" not in text:
         return " " * len(text)
-    return "\n".join([" " * len(line) for line in text.split("\n")])
+    return line_end.join([" " * len(line) for line in text.split("\n")])
 
 
 def indent_of(line: str) -> int:

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from nixl_checks.formats.text import Source
+from nixl_checks.formats.text import Source, blanked
 
 # Stands for a newline that ends no logical line: one in a comment, in a literal or after a `\`.
 SOFT_BREAK = "\v"
@@ -52,20 +52,14 @@ def lex(text: str) -> Lexed:
         if ending == "comment":
             unclosed.append(Unclosed(token.start(), "comment", "*/"))
         if first == "/":
-            return _spaces(found)
+            return blanked(found, SOFT_BREAK)
         if ending in (None, "tag"):
-            return first + _spaces(found[1:-1]) + first
+            return first + blanked(found[1:-1], SOFT_BREAK) + first
         if ending == "raw":
             unclosed.append(Unclosed(token.start(), "raw string", f'){token["tag"]}"'))
         else:
             unclosed.append(Unclosed(token.start(), "quote", first))
-        return first + _spaces(found[1:])
+        return first + blanked(found[1:], SOFT_BREAK)
 
     code = _TOKEN.sub(blank, text.replace(SOFT_BREAK, " "))
     return Lexed(code, tuple(unclosed))
-
-
-def _spaces(text: str) -> str:
-    if "\n" not in text:
-        return " " * len(text)
-    return SOFT_BREAK.join([" " * len(line) for line in text.split("\n")])
