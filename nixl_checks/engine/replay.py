@@ -58,7 +58,8 @@ def replay(git: Git, settings: Settings, span: str, prefix: str, progress: Progr
         return Episode(each.finding, each.introduced, mended, days)
 
     before = snapshot.oid
-    for done, (commit, diff) in enumerate(snapshot.follow(commits[not first.parents :]), 1):
+    to_follow = commits if first.parents else commits[1:]
+    for done, (commit, diff) in enumerate(snapshot.follow(to_follow), 1):
         current = state.after(diff, _damaged_merges(opened))
         deleted = {path for path, (_, new) in diff.items() if not new.is_file}
         may_be_renamed = any(each.trace.path in deleted for each in opened)
@@ -79,7 +80,7 @@ def replay(git: Git, settings: Settings, span: str, prefix: str, progress: Progr
             else:
                 episodes.append(ended(opened[n], commit))
         opened, before = still_open, commit.oid
-        progress(done, len(commits))
+        progress(done, len(to_follow))
     episodes += [ended(each, None) for each in opened]
     position = {commit: index for index, commit in enumerate([None, *commits])}
     episodes.sort(

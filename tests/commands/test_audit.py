@@ -3,6 +3,8 @@ import os
 import pty
 import subprocess
 
+import pytest
+
 from tests.commands.test_new import ABOVE, BODY
 from tests.scratch import CONFLICT, ENVIRONMENT, TENSOR_BUG, Repo, header
 
@@ -137,13 +139,18 @@ def test_own_pattern_may_match_nothing_in_the_past(repo):
     assert episodes(repo, "HEAD") == [("drift", "a.sh", added, None, 0)]
 
 
-def test_progress_bar_on_a_terminal(repo):
+@pytest.mark.parametrize("span", ["HEAD", "HEAD~.."])
+def test_progress_bars_on_a_terminal_reach_their_end(repo, span):
     repo.commit({"a.txt": "x\n"})
+    repo.commit({"a.txt": "y\n"})
     leader, follower = pty.openpty()
-    env = {**ENVIRONMENT, "TERM": "xterm"}
-    subprocess.run(["nixl-checks", "audit"], cwd=repo.root, env=env, stderr=follower, check=True)
+    env = {**ENVIRONMENT, "TERM": "xterm", "NO_COLOR": "1"}
+    command = ["nixl-checks", "audit", "--history", span]
+    subprocess.run(command, cwd=repo.root, env=env, stderr=follower, check=True)
     os.close(follower)
-    assert b"Checking" in os.read(leader, 10_000)
+    drawn = os.read(leader, 10_000).decode().splitlines()
+    for label in "Checking repo", "Replaying repo":
+        assert any(label in line and "100%" in line for line in drawn)
 
 
 def test_history_follows_each_copy_and_a_rename(repo):
