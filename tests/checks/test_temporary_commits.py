@@ -1,3 +1,5 @@
+import json
+
 SELECT = "--select=temporary-commits"
 INNOCENT = [
     "Add a template",
@@ -54,3 +56,24 @@ def test_finding_names_the_commit_and_how_to_undo_it(repo):
     [finding] = repo.findings(SELECT, "--since", base)
     assert finding["message"].startswith(f"commit {marked} (TEMP: use a fork) is marked `TEMP")
     assert finding["remedy"].endswith(f"`git revert {marked}`")
+
+
+def test_finding_shows_the_subject_and_not_a_line_of_the_file(repo):
+    base = repo.commit({"a": "1"})
+    repo.commit({"a": "2"}, message="TEMP: use a fork")
+    assert (
+        repo.run("check", SELECT, "--since", base).stdout.splitlines()[1] == "  | TEMP: use a fork"
+    )
+
+
+def test_fingerprint_follows_the_subject_of_a_commit_that_touches_no_text(repo):
+    def fingerprint_of(message, content):
+        repo.git("reset", "-q", "--hard", base)
+        repo.commit({"a.bin": content}, message=message)
+        [finding] = json.loads(repo.run("check", SELECT, "--since", base, "--format=gitlab").stdout)
+        return finding["fingerprint"]
+
+    base = repo.commit({})
+    first = fingerprint_of("TEMP: a", b"\0a")
+    assert fingerprint_of("TEMP: a", b"\0amended") == first
+    assert fingerprint_of("TEMP: b", b"\0a") != first

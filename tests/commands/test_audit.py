@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import re
 import subprocess
 
 import pytest
@@ -176,6 +177,15 @@ def test_file_that_cannot_be_judged_is_not_mended(repo):
     repo.commit({"a.txt": CONFLICT + "x" * 6_000_000}, day(2))
     mended = repo.commit({"a.txt": ""}, day(3))
     assert episodes(repo, "HEAD") == [("conflict-marker", "a.txt", first, mended, 2)]
+
+
+def test_commit_with_a_broken_date_adds_no_days(repo):
+    first = repo.commit({"a.txt": CONFLICT}, day(1))
+    mended = repo.commit({"a.txt": ""}, day(5))
+    broken = re.sub(r"(?m)^(committer .*>) .*", r"\1 never", repo.git("cat-file", "-p", mended))
+    store = "git", "hash-object", "-w", "--literally", "-t", "commit", "--stdin"
+    mended = repo.call(*store, input=f"{broken}\n").stdout.strip()
+    assert episodes(repo, mended) == [("conflict-marker", "a.txt", first, mended, 0)]
 
 
 def test_audit_names_its_commit_and_marks_what_is_excused(repo):

@@ -19,6 +19,8 @@ IDLE = "# nixl-checks: ignore[ambiguous-truth]\n"
         ("vendor/a.py", IDLE, False),
         ("vendor/a.py", IDLE.replace("truth", "truht"), False),
         ("a.py", IDLE + TENSOR_BUG + "f(\n", False),  # the check could not judge it
+        pytest.param("a.py", IDLE + "#" * 6_000_000, False, id="too large"),
+        pytest.param("a.bin", IDLE + "\0", False, id="binary"),
     ],
 )
 def test_comment_is_unused_only_if_its_check_judged_the_file(repo, path, text, is_unused):
