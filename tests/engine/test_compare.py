@@ -1,6 +1,7 @@
 import pytest
 
 from nixl_checks.engine.compare import Surroundings, Trace, _surroundings, compare
+from nixl_checks.formats.text import decode_as
 from tests.scratch import source
 
 
@@ -73,3 +74,8 @@ def test_what_the_surroundings_notice(old, new, changed):
 
     before, after = near(TEXT), near(TEXT.replace(old, new))
     assert [name for name in before if before[name] != after[name]] == changed.split()
+
+
+def test_lines_that_differ_in_a_lone_surrogate_are_told_apart():
+    one, other = (decode_as("a.txt", data, "utf-7") for data in (b"+2AA-", b"+2AE-"))
+    assert _surroundings(one, 1).line != _surroundings(other, 1).line
