@@ -11,6 +11,7 @@ from nixl_checks.engine.runner import Run
 from nixl_checks.facts.scope import Scope
 from nixl_checks.model.errors import Refusal
 from nixl_checks.model.finding import Result
+from nixl_checks.repo.git import Git, fields
 from nixl_checks.report import exit_code
 from nixl_checks.report.terminal import counted, emit
 from nixl_checks.report.text import skipped_lines
@@ -43,6 +44,7 @@ def run(options: Options) -> int:
     added = len(entries) - len(recorded) + removed
     summary = f"{BASELINE_FILE} excuses {counted(len(entries), 'finding')}"
     lines = [*skipped_lines(result.skipped), f"{summary}: {added:,} added, {removed:,} removed."]
+    lines += advice_on_ignored(files.snapshot.git, [BASELINE_FILE])
     emit("\n".join(lines) + "\n")
     return exit_code(result._replace(findings=[]), strict=False)
 
@@ -52,6 +54,13 @@ def write_baseline(root: str, entries: list[Trace]) -> None:
     if len(data) > MAX_FILE_BYTES:
         raise Refusal(f"{BASELINE_FILE} would be {TOO_LARGE}; use `only-new`, or exclude more")
     replace(os.path.join(root, BASELINE_FILE), data)
+
+
+def advice_on_ignored(git: Git, written: list[str]) -> list[str]:
+    """`git add -A` silently leaves out an ignored file, and CI would then judge without it."""
+    listing = "ls-files", "-z", "--others", "--ignored", "--exclude-standard"
+    ignored = fields(git.run(*listing, "--", *written)) if written else []
+    return [f"Git ignores {path}; add it with `git add --force {path}`." for path in ignored]
 
 
 def _was_judged(entry: Trace, checks: Run, result: Result) -> bool:

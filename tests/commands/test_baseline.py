@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -85,3 +86,19 @@ def test_damaged_file_is_named_and_kept(repo, text, cause):
         assert FILE in message and cause in message
     assert repo.git("status", "--porcelain") == ""
     assert repo.found("--no-baseline") == []
+
+
+@pytest.mark.parametrize("command", ["baseline", "init"])
+def test_advice_on_an_ignored_baseline_gets_it_into_a_clone(repo, command):
+    repo.commit({".gitignore": "*.json\n", "a.txt": CONFLICT})
+    [advice] = re.findall(r"Git ignores .* `git (.*)`", repo.run(command).stdout)
+    repo.git(*advice.split())
+    repo.git("commit", "-qm", "Add the baseline")
+    assert repo.clone().found() == []
+    assert "Git ignores" not in repo.run(command).stdout
+
+
+def test_init_that_writes_nothing_names_no_ignored_file(repo):
+    repo.commit({".gitignore": "*.json\n", ".nixl-checks.toml": ""})
+    repo.write({"results.json": "{}"})
+    assert "Git ignores" not in repo.run("init").stdout

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from nixl_checks.checks.spdx_header.holders import tracked_headers, voting_notices
+from nixl_checks.commands.baseline import advice_on_ignored
 from nixl_checks.commands.init.choices import toml_value
 from nixl_checks.commands.init.hook_entry import whole_config
 from nixl_checks.commands.pre_commit_config import CONFIG_FILE
@@ -30,6 +31,7 @@ def render(
     if rules or skips:
         found.append("`nixl-checks check --no-baseline` shows each of them.")
     steps = [f"Commit {', '.join(written)}."] if written else []
+    steps += advice_on_ignored(checks.files.snapshot.git, written)
     entry = [f"    {line}" for line in whole_config().splitlines()]
     if not with_hooks:
         steps.append(f"Add this to {CONFIG_FILE} (--hooks does), then run `pre-commit install`:")
