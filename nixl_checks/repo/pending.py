@@ -12,6 +12,8 @@ from nixl_checks.repo.snapshot import FEW_PATHS, CommitSnapshot, Snapshot
 from nixl_checks.system.limits import MAX_FILE_BYTES
 
 _UNMERGED = "unmerged"
+# Beyond this many files it is quicker to ask git first, which knows most by their timestamps.
+_MOST_HASHED_HERE = 2000
 
 
 class Index(Snapshot):
@@ -179,6 +181,9 @@ class WorkingTree(Index):
 
     def _current(self, paths: list[str]) -> dict[str, Entry]:
         current = super()._current(paths)
+        if len(paths) > _MOST_HASHED_HERE:
+            touched = set(self.modified())
+            paths = [path for path in paths if path in touched or path not in current]
         doubtful = [
             p for p in paths if self.location(p) and not self._is_exactly(p, current.get(p))
         ]

@@ -6,6 +6,7 @@ import os
 import pytest
 
 from nixl_checks.model.errors import Refusal, Unjudgeable
+from nixl_checks.repo import pending
 from nixl_checks.repo.git import Git
 from nixl_checks.repo.pending import WorkingTree
 from tests.scratch import CONFLICT, NOW, TENSOR_BUG, Repo, header
@@ -196,3 +197,18 @@ def test_command_that_is_asked_ahead_answers_once_and_names_its_error(repo):
     git.ask_ahead("ls-tree", "absent")
     with pytest.raises(Refusal, match=r"git ls-tree failed: .*absent"):
         git.run("ls-tree", "absent")
+
+
+@pytest.mark.parametrize("most_hashed", [0, 2000], ids=["git first", "hashes first"])
+def test_only_a_real_edit_dates_a_file_today(repo, monkeypatch, most_hashed):
+    monkeypatch.setattr(pending, "_MOST_HASHED_HERE", most_hashed)
+    names = ["edited.py", "touched.py", "converted.py", "same.py"]
+    with_crlf = header(2020).replace("\n", "\r\n")
+    repo.commit({**dict.fromkeys(names, header(2020)), "crlf.py": with_crlf}, 2020)
+    repo.write({".gitattributes": "*.py text\n", "converted.py": with_crlf, "crlf.py": with_crlf})
+    repo.write({"edited.py": header(2020) + "a\n", "untracked.py": header(2020) + "b\n"})
+    os.utime(repo.root / "touched.py", (0, 0))
+    assert repo.found(".", "untracked.py") == [
+        "edited.py:1 stale-year",
+        "untracked.py:1 stale-year",
+    ]
