@@ -48,6 +48,9 @@ TWICE = [
     (FILE, "REGISTER(a)\nnamespace { int f() {}", "int f() {} }", "f"),
     (FILE, 'extern "C" { enum E { A };', "enum E { B }; }", "E"),
     (FILE, "typedef struct { int a; } pool_t;", "typedef struct { int b; } pool_t;", "pool_t"),
+    (FILE, "void to_fp16(A a) {}", "void to_fp16(A b) {}", "to_fp16"),
+    (CLASS, "int used ALIGNED_16(a);", "int used;", "used"),
+    (CLASS, "__align__(16) int tile;", "int tile;", "tile"),
     (FILE, "static int count;", "const int count = 2;", "count"),
     (ENUM, "READ = 1 << 2,", "READ", "READ"),
 ]

@@ -110,7 +110,9 @@ def _is_plainly_a_function(text: str) -> bool:
     before, parenthesis, _ = text.partition("(")
     if not parenthesis or "=" in before or "<" in before or "[" in before:
         return False
-    return before[-1:].islower() and not before.endswith(("alignas", "decltype"))
+    # A macro's name ends in a capital or `__`, though it may be numbered as a function's is.
+    last_letter = before.rstrip("0123456789").removesuffix("_")[-1:]
+    return last_letter.islower() and not before.endswith(("alignas", "decltype"))
 
 
 def begins_a_declaration(text: str) -> bool:
