@@ -44,7 +44,7 @@ def beside_peers(nixl: Path) -> Iterator[Row]:
     )
     peers = Job(nixl, _SCRIPT), Job(nixl, ["torchfix", *python])
     headers, everything, tensors, script, torchfix = medians(
-        [*(Job(nixl, c) for c in commands), *peers], 3
+        [*(Job(nixl, command, runs_per_round=7) for command in commands), *peers], 5
     )
     yield faster("spdx-header, beside the copyright script", headers, script, 75)
     yield faster("Default checks, beside the copyright script", everything, script, 20)
@@ -107,8 +107,9 @@ def at_scale(nixl: Path, scratch: Path) -> Iterator[Row]:
     folders = [scratch / str(files) for files, _ in _SIZES]
     for folder, size in zip(folders, _SIZES, strict=True):
         generate(folder, *size)
-    audits = [Job(folder, ["nixl-checks", "audit"]) for folder in folders]
-    small, large = medians(audits, 3)
+    audit = ["nixl-checks", "audit"]
+    audits = Job(folders[0], audit, runs_per_round=7), Job(folders[1], audit)
+    small, large = medians(audits, 5)
     yield within("audit of 80,000 files, beside 8,000", large, small, 10)
     memory = measure(audits[1]).megabytes
     yield Row(

@@ -14,6 +14,8 @@ from typing import NamedTuple
 class Job(NamedTuple):
     folder: Path
     command: Sequence[str]
+    # A long job averages out the machine's busy moments; a short one beside it needs more runs.
+    runs_per_round: int = 1
 
 
 class Cost(NamedTuple):
@@ -48,8 +50,11 @@ def measure(job: Job) -> Cost:
 
 def medians(jobs: Sequence[Job], rounds: int) -> list[float]:
     """The jobs take turns, so that a busy moment on the machine costs each of them alike."""
-    times = [[measure(job).seconds for job in jobs] for _ in range(rounds)]
-    return [statistics.median(column) for column in zip(*times, strict=True)]
+    times: list[list[float]] = [[] for _ in jobs]
+    for _ in range(rounds):
+        for job, seconds in zip(jobs, times, strict=True):
+            seconds += (measure(job).seconds for _ in range(job.runs_per_round))
+    return [statistics.median(seconds) for seconds in times]
 
 
 def faster(work: str, ours: float, peer: float, target: float) -> Row:
