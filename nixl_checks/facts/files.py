@@ -50,7 +50,8 @@ class Files:
             source = store.sources[key] = self._read(path)
             if source:
                 store.kept_characters += len(source.text)
-                store.first_checksums.setdefault(key, source.checksum)
+                if key not in store.first_checksums:
+                    store.first_checksums[key] = source.checksum
         if not store.sources[key]:
             self.passed_over.add(path)
         return store.sources[key]
