@@ -1,5 +1,8 @@
 """No reader fails on any text: it gives a result, or a reason to skip the file."""
 
+import os
+import sys
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -64,6 +67,12 @@ def damaged(text, changes):
         position %= len(text) + 1
         text = text[:position] + noise + text[position + length :]
     return text
+
+
+@pytest.fixture(autouse=True)
+def unmeasured_children(monkeypatch):
+    """Hundreds are forked for a parser's second opinion, and coverage would save data in each."""
+    monkeypatch.setattr(os, "_exit", sys.modules[os.name]._exit)
 
 
 @pytest.fixture(scope="module")
